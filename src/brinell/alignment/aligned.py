@@ -1,0 +1,155 @@
+"""A recording's sensors on a model's time base, ready to be cut into windows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from brinell import dsp
+from brinell.alignment.inputs import SLOW_KINDS, Batch, Inputs, Stream
+from brinell.alignment.speed import interpolate, rpm_at, with_speed_decoded
+from brinell.arrays import FloatArray, IntArray
+from brinell.recording import BLOCK_SAMPLES, Channel, Kind, LazySamples, Recording, names_of
+
+# Slow sensors are logged apart and seldom, so they count as known a little past their ends.
+_SLOW_REACH_SECONDS = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    """`channels` all begin at `start` seconds and last `length` samples at the model's rate.
+
+    `sources` are the same channels as they were recorded.
+    """
+
+    recording: Recording
+    inputs: Inputs
+    sources: tuple[Channel, ...]
+    channels: Mapping[Kind, tuple[Channel, ...]]
+    start: float
+    length: int
+
+    def windows(self, starts: IntArray) -> Batch:
+        """The windows that begin at these samples."""
+        batch: Batch = {}
+        for stream in self.inputs.streams:
+            # A stream of one sample is read at the window's middle.
+            first = (
+                starts + (self.inputs.window - stream.samples * stream.step) // 2
+            ) // stream.step
+            cuts = [_cut(channel, first, stream.samples) for channel in self.channels[stream.kind]]
+            batch[stream.kind] = np.stack(cuts, axis=1)
+        return batch
+
+    def tiling(self, most: int) -> Iterator[IntArray]:
+        """The starts of back-to-back windows over the whole length, `most` at a time."""
+        window = self.inputs.window
+        count = self.length // window
+        for first in range(0, count, most):
+            yield np.arange(first, min(first + most, count)) * window
+
+    def rpm(self, starts: IntArray) -> FloatArray | None:
+        """The speed in the middle of the windows at these rising `starts`, if it is known."""
+        middles = self.start + (starts + self.inputs.window / 2) / self.inputs.rate
+        return rpm_at(self.recording, middles)
+
+
+def align(recording: Recording, inputs: Inputs) -> Aligned:
+    """Picks the sensors that `inputs` asks for, and resamples their common span as it is read."""
+    recording = with_speed_decoded(recording)
+    picked = {stream.kind: pick(recording, stream) for stream in inputs.streams}
+    sources = tuple(channel for channels in picked.values() for channel in channels)
+    start, stop = common_span(recording, sources)
+    channels = {
+        stream.kind: tuple(
+            on_grid(channel, rate=inputs.rate / stream.step, start=start, stop=stop)
+            for channel in picked[stream.kind]
+        )
+        for stream in inputs.streams
+    }
+    length = min(len(c) * stream.step for stream in inputs.waves for c in channels[stream.kind])
+    if length < inputs.window:
+        raise recording.error(
+            f"is shorter than one window: it lasts {stop - start:.3g} s, and a window of "
+            f"{inputs.window} samples at {inputs.rate:g} Hz takes {inputs.seconds:.3g} s."
+        )
+    return Aligned(recording, inputs, sources, channels, start, length)
+
+
+def pick(recording: Recording, stream: Stream) -> tuple[Channel, ...]:
+    """The stream's channels: by name where the names fit, else all of its kind in file order."""
+    found = recording.of_kind(stream.kind)
+    if stream.kind == "speed" and not found and recording.rpm is not None:
+        main = recording.channels[0]
+        steady = np.full(2, recording.rpm)
+        return (Channel("rpm", steady, 1 / main.duration, "speed", "rpm", main.start),)
+    by_name = {channel.name.casefold(): channel for channel in found}
+    missing = [name for name in stream.names if name.casefold() not in by_name]
+    # "ch1" is only a position, and says nothing of which sensor it is.
+    is_positional = stream.count < len(found) and "ch1" in stream.names
+    if stream.names and not missing and not is_positional:
+        return tuple(by_name[name.casefold()] for name in stream.names)
+    if len(found) == stream.count and len(missing) == len(stream.names):
+        return found
+    if len(found) > stream.count:
+        raise recording.error(
+            f"has {len(found)} {stream.kind} channels ({names_of(found)}), and the model takes "
+            f"{stream.count}. Choose with --channel, or with a manifest's channel column."
+        )
+    if stream.kind == "speed":
+        raise recording.error("has no speed, which the model needs. Pass --rpm.")
+    lacking = ", ".join(missing) or f"{stream.count - len(found)} of {stream.count}"
+    raise recording.error(
+        f"lacks a {stream.kind} sensor that the model needs ({lacking}). "
+        f"It has: {names_of(recording.channels)}."
+    )
+
+
+def common_span(recording: Recording, channels: Sequence[Channel]) -> tuple[float, float]:
+    """From when to when, in seconds, all `channels` have samples."""
+
+    def span(channel: Channel) -> tuple[float, float]:
+        reach = _SLOW_REACH_SECONDS if channel.kind in SLOW_KINDS else 0.0
+        return channel.start - reach, channel.start + channel.duration + reach
+
+    latest = max(channels, key=lambda channel: span(channel)[0])
+    earliest = min(channels, key=lambda channel: span(channel)[1])
+    start, stop = span(latest)[0], span(earliest)[1]
+    if stop <= start:
+        raise recording.error(
+            f"{latest.kind} {latest.name} starts at {latest.start:g} s, after {earliest.kind} "
+            f"{earliest.name} has ended, so they do not overlap in time. Correct their times, "
+            "or give a start column in the manifest."
+        )
+    return start, stop
+
+
+def on_grid(channel: Channel, *, rate: float, start: float, stop: float) -> Channel:
+    """The channel from `start` to `stop` seconds at `rate`. Nothing is computed until read."""
+    if channel.kind in SLOW_KINDS:
+
+        def read_slow(first: int, last: int) -> FloatArray:
+            values = interpolate(channel, start + np.arange(first, last) / rate)
+            return np.abs(values) if channel.kind == "speed" else values
+
+        data = LazySamples(int((stop - start) * rate) + 2, read_slow)
+        return replace(channel, data=data, rate=rate, start=start)
+    first, last = (round((time - channel.start) * channel.rate) for time in (start, stop))
+    part = channel if (first, last) == (0, len(channel)) else channel.cut(first, last)
+    ratio = dsp.rate_ratio(channel.rate, rate)
+    if ratio == 1:
+        return part
+
+    def read(first: int, last: int) -> FloatArray:
+        return dsp.resample_part(part.read, first, last, rate=channel.rate, to=rate)
+
+    return replace(part, data=LazySamples(int(len(part) * ratio), read), rate=rate)
+
+
+def _cut(channel: Channel, starts: IntArray, samples: int) -> FloatArray:
+    low, high = int(starts.min()), int(starts.max()) + samples
+    if high - low > min(BLOCK_SAMPLES, 16 * len(starts) * max(samples, 256)):
+        return np.stack([channel.read(start, start + samples) for start in starts.tolist()])
+    span = np.lib.stride_tricks.sliding_window_view(channel.read(low, high), samples)
+    windows: FloatArray = span[starts - low]
+    return windows

@@ -1,0 +1,43 @@
+"""What a model takes: which sensors, at which rates, over how long a window."""
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from brinell.arrays import FloatArray
+from brinell.recording import Kind
+from brinell.settings import Settings
+
+# Windows of each kind of sensor, as (windows, channels, samples).
+Batch = dict[Kind, FloatArray]
+WAVE_KINDS: tuple[Kind, ...] = ("vibration", "current", "sound")
+SLOW_KINDS: tuple[Kind, ...] = ("speed", "temperature")
+LONGEST_WINDOW = 1 << 18
+
+
+class Stream(Settings):
+    """All channels of one kind. `names` is empty if the training files did not agree on them.
+
+    It has one sample for every `step` samples at the model's rate, and `samples` in a window.
+    """
+
+    kind: Kind
+    count: PositiveInt = 1
+    names: tuple[str, ...] = ()
+    step: PositiveInt = 1
+    samples: int = Field(ge=1, le=LONGEST_WINDOW)
+
+
+class Inputs(Settings):
+    rate: PositiveFloat
+    window: int = Field(ge=1, le=LONGEST_WINDOW)
+    streams: tuple[Stream, ...] = Field(min_length=1)
+
+    @property
+    def seconds(self) -> float:
+        return self.window / self.rate
+
+    @property
+    def waves(self) -> tuple[Stream, ...]:
+        return tuple(stream for stream in self.streams if stream.kind in WAVE_KINDS)
+
+    def stream(self, kind: Kind) -> Stream | None:
+        return next((stream for stream in self.streams if stream.kind == kind), None)

@@ -1,0 +1,143 @@
+"""What a trained model may be asked: the spectra and speeds it knows, and how sure it may be."""
+
+from functools import cache, cached_property
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from brinell.alignment import Batch, Inputs
+from brinell.arrays import BoolArray, FloatArray, IntArray
+from brinell.settings import Settings
+
+BANDS = 32
+_DYNAMIC_RANGE = 1e-6
+_WINDOWS_A_PROTOTYPE = 8
+_MOST_PROTOTYPES = 128
+# Twice the amplitude: remounting a sensor or changing the load alters a spectrum by less.
+_LEAST_RADIUS_DB = 6.0
+_RADIUS_MARGIN = 1.25
+_SPEED_MARGIN = 0.1
+
+
+class Limits(Settings):
+    """`prototypes` are signatures of training data; a window is familiar within `radius` dB."""
+
+    temperature: PositiveFloat
+    prototypes: tuple[tuple[float, ...], ...] = Field(min_length=1)
+    radius: PositiveFloat
+    rpm: tuple[float, float] | None
+
+    @cached_property
+    def _prototypes(self) -> FloatArray:
+        return np.array(self.prototypes)
+
+    def probabilities(self, logits: FloatArray) -> FloatArray:
+        return softmax(logits / self.temperature)
+
+    def distances(self, signatures: FloatArray) -> FloatArray:
+        """Each signature's root-mean-square difference in dB from the nearest prototype."""
+        return _distances(signatures, self._prototypes)
+
+    def speed_is_known(self, rpm: FloatArray) -> BoolArray:
+        """False where the speed is outside training's. An unknown one (NaN) is not."""
+        low, high = self.rpm or (0.0, np.inf)
+        return ~((rpm < low * (1 - _SPEED_MARGIN)) | (rpm > high * (1 + _SPEED_MARGIN)))
+
+    def is_featureless(self, signature: FloatArray) -> bool:
+        """Whether a mean signature is far more level than any that was trained on."""
+        return bool(_contrast(signature) < _contrast(self._prototypes).min() / 2)
+
+
+def signatures(batch: Batch, inputs: Inputs) -> FloatArray:
+    """(windows, channels * BANDS): each window's power in equal bands, in dB."""
+    from scipy.fft import rfft
+
+    parts = []
+    for stream in inputs.waves:
+        windows = batch[stream.kind]
+        centred = windows - windows.mean(axis=-1, keepdims=True)
+        lines = np.abs(rfft(centred * _taper(stream.samples))[..., 1:]).astype(np.float64) ** 2
+        edges = np.arange(BANDS) * lines.shape[-1] // BANDS
+        bands = np.add.reduceat(lines, edges, axis=-1) / stream.samples**2
+        floor = bands.max(axis=-1, keepdims=True) * _DYNAMIC_RANGE + 1e-60
+        parts.append(10 * np.log10(bands + floor).reshape(len(windows), -1))
+    return np.concatenate(parts, axis=1)
+
+
+def fit_limits(
+    *,
+    train: FloatArray,
+    train_recordings: IntArray,
+    train_rpm: FloatArray,
+    validation: FloatArray,
+    logits: FloatArray,
+    targets: IntArray,
+) -> Limits:
+    """From the signatures of training windows in time order, and of scored validation windows."""
+    means = [
+        group.mean(axis=0)
+        for own in np.split(train, np.flatnonzero(np.diff(train_recordings)) + 1)
+        for group in np.array_split(own, max(len(own) // _WINDOWS_A_PROTOTYPE, 1))
+    ]
+    prototypes = _far_apart(np.array(means)).round(1)
+    reach = max(np.quantile(_distances(part, prototypes), 0.99) for part in (train, validation))
+    has_speed = not np.isnan(train_rpm).any()
+    return Limits(
+        temperature=fit_temperature(logits, targets),
+        prototypes=prototypes.tolist(),
+        radius=max(_LEAST_RADIUS_DB, _RADIUS_MARGIN * float(reach)),
+        rpm=(float(train_rpm.min()), float(train_rpm.max())) if has_speed else None,
+    )
+
+
+def fit_temperature(logits: FloatArray, targets: IntArray) -> float:
+    """The divisor of `logits` that makes their probabilities fit `targets` best.
+
+    As Platt does, it aims at (n + 1) / (n + 2): a faultless validation part is no proof.
+    """
+    count, classes = logits.shape
+    doubt = 1 / (count + 2)
+    wanted = np.where(np.eye(classes, dtype=bool)[targets], 1 - doubt, doubt / (classes - 1))
+    candidates = np.geomspace(0.02, 50, 200)
+    losses = [-(wanted * np.log(softmax(logits / t) + 1e-300)).sum() for t in candidates]
+    return float(candidates[np.argmin(losses)])
+
+
+def is_decided(probabilities: FloatArray) -> BoolArray:
+    """Whether the likeliest label is likelier than all others together, and clearly ahead."""
+    ranked = np.sort(probabilities, axis=-1)
+    decided: BoolArray = (ranked[..., -1] > 0.5) & (ranked[..., -1] > 2 * ranked[..., -2])
+    return decided
+
+
+def softmax(logits: FloatArray) -> FloatArray:
+    odds = np.exp((logits - logits.max(axis=-1, keepdims=True)).astype(np.float64))
+    probabilities: FloatArray = odds / odds.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
+@cache
+def _taper(samples: int) -> FloatArray:
+    return np.hanning(samples).astype(np.float32)
+
+
+def _contrast(signatures: FloatArray) -> FloatArray:
+    by_channel = signatures.reshape(*signatures.shape[:-1], -1, BANDS)
+    contrast: FloatArray = np.ptp(by_channel, axis=-1).max(axis=-1)
+    return contrast
+
+
+def _distances(signatures: FloatArray, prototypes: FloatArray) -> FloatArray:
+    squares = (prototypes**2).sum(axis=1) - 2 * signatures @ prototypes.T
+    nearest = squares.min(axis=1) + (signatures**2).sum(axis=1)
+    distances: FloatArray = np.sqrt(nearest.clip(0) / signatures.shape[1])
+    return distances
+
+
+def _far_apart(candidates: FloatArray) -> FloatArray:
+    """Few of the `candidates` that leave none of the others far from one."""
+    chosen, nearest = [0], np.full(len(candidates), np.inf)
+    while len(chosen) < min(_MOST_PROTOTYPES, len(candidates)):
+        nearest = np.minimum(nearest, _distances(candidates, candidates[chosen[-1:]]))
+        chosen.append(int(nearest.argmax()))
+    return candidates[chosen]

@@ -1,0 +1,65 @@
+"""An exported model: one ONNX file with its card inside, run by ONNX Runtime."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from brinell.alignment import Batch
+from brinell.arrays import FloatArray
+from brinell.card.model_card import (
+    CHECKSUM_KEY,
+    METADATA_KEY,
+    MODEL_FILE_VERSION,
+    ModelCard,
+    is_sealed,
+    parse_stored,
+)
+from brinell.errors import BrinellError, one_line
+from brinell.frontends import prepared
+
+MAX_MODEL_BYTES = 1 << 31
+# Larger batches gain no speed, and their feature maps would crowd the memory.
+_BYTES_A_PASS = 1 << 17
+
+
+class ModelFile:
+    """`threads` of 0 lets ONNX Runtime use every core."""
+
+    def __init__(self, path: Path, *, threads: int = 0) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        # Idle threads would otherwise spin while NumPy and Numba need the cores.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            if path.stat().st_size > MAX_MODEL_BYTES:
+                raise ValueError("it is larger than 2 GiB")
+            content = path.read_bytes()
+            self.session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            metadata = self.session.get_modelmeta().custom_metadata_map
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            raise BrinellError(
+                f"{path}: is damaged or not a model file ({one_line(error)}). Export it again."
+            ) from None
+        if METADATA_KEY not in metadata:
+            raise BrinellError(f"{path}: is an ONNX file, but `brinell export` did not write it.")
+        self.card = parse_stored(
+            metadata[METADATA_KEY], ModelCard, path=path, newest=MODEL_FILE_VERSION
+        )
+        if not is_sealed(content, metadata.get(CHECKSUM_KEY, "")):
+            raise BrinellError(f"{path}: is damaged: its checksum does not match. Export it again.")
+
+    def logits(self, batch: Batch) -> FloatArray:
+        return self.graph_logits(prepared(batch, self.card.hilbert))
+
+    def graph_logits(self, ready: Batch) -> FloatArray:
+        """Logits for windows that have passed any outer front end."""
+        first = next(iter(ready.values()))
+        each = max(_BYTES_A_PASS // sum(values[0].nbytes for values in ready.values()), 1)
+        passes = [
+            self.session.run(None, {kind: v[start : start + each] for kind, v in ready.items()})[0]
+            for start in range(0, len(first), each)
+        ]
+        logits: FloatArray = passes[0] if len(passes) == 1 else np.concatenate(passes)
+        return logits

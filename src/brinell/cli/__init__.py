@@ -1,0 +1,40 @@
+"""The `brinell` command. Each subcommand imports what it needs only when it runs."""
+
+import sys
+import warnings
+
+import typer
+
+from brinell.cli import learning, recordings
+from brinell.cli.output import complain
+from brinell.errors import BrinellError, BrinellWarning
+
+app = typer.Typer(
+    help="Finds damage in rolling bearings from vibration, motor current and speed.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    learning.demo,
+    recordings.info,
+    recordings.diagnose,
+    recordings.simulate,
+    learning.train,
+    learning.evaluate,
+    learning.prune,
+    learning.export,
+):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", BrinellWarning)
+        warnings.showwarning = lambda message, *_, **__: complain(message, kind="warning")
+        try:
+            app(arguments, prog_name="brinell")
+        except BrinellError as error:
+            complain(error)
+            sys.exit(2)

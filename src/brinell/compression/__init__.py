@@ -1,0 +1,9 @@
+"""Prune, distil, quantise and export."""
+
+import lazy_loader
+
+from brinell.errors import require_training_extra
+
+require_training_extra("Pruning and exporting")
+# The names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

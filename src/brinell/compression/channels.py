@@ -1,0 +1,70 @@
+"""Removes whole channels from a network, by the L1 norm of the filters that make them."""
+
+import copy
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from brinell.models import ChannelGroup, Network
+
+MOST_PRUNED = 0.7
+# Convolution kernels work on this many channels at once, so other widths are no faster.
+_VECTOR_CHANNELS = 16
+
+
+def kept_width(width: int, ratio: float) -> int:
+    step = _VECTOR_CHANNELS if width >= 2 * _VECTOR_CHANNELS else 1
+    least = math.ceil(round(width * (1 - MOST_PRUNED) / step, 9))
+    return min(step * max(round(width * (1 - ratio) / step), least), width)
+
+
+def strongest_channels(network: Network[Any], ratio: float) -> dict[str, Tensor]:
+    """The channels that each group keeps.
+
+    Each group is ranked alone: a norm grows with a filter's size, so layers do not compare.
+    """
+    kept = {}
+    for group in network.channel_groups():
+        norms = group.maker.weight.detach().abs().flatten(1).sum(dim=1)
+        kept[group.name] = norms.topk(kept_width(len(norms), ratio)).indices.sort().values.cpu()
+    return kept
+
+
+def with_channels(network: Network[Any], kept: Mapping[str, Tensor]) -> Network[Any]:
+    """A narrower network, on the CPU, that computes what `network` does with the rest zeroed."""
+    cut = copy.deepcopy(network).cpu()
+    columns: dict[nn.Module, list[Tensor]] = {}
+    for group in cut.channel_groups():
+        for reader, offsets in group.readers:
+            columns.setdefault(reader, []).extend(kept[group.name] + offset for offset in offsets)
+        _keep_outputs(group, kept[group.name])
+    for reader, parts in columns.items():
+        weight = reader.get_parameter("weight")
+        weight.data = weight.data[:, torch.cat(parts).sort().values]
+    config = network.config.changed({"widths": {name: len(own) for name, own in kept.items()}})
+    narrow = type(network)(config, inputs=network.inputs, classes=network.classes)
+    narrow.load_state_dict(cut.state_dict())
+    return narrow
+
+
+def kept_shares(network: Network[Any], kept: Mapping[str, Tensor]) -> dict[str, float]:
+    """The share of its prunable channels that each branch keeps."""
+    counts: dict[str, list[tuple[int, int]]] = {}
+    for group in network.channel_groups():
+        counts.setdefault(group.branch, []).append(
+            (len(kept[group.name]), group.maker.out_channels)
+        )
+    return {
+        branch: round(sum(after for after, _ in own) / sum(before for _, before in own), 4)
+        for branch, own in counts.items()
+    }
+
+
+def _keep_outputs(group: ChannelGroup, channels: Tensor) -> None:
+    for layer in (group.maker, *group.followers):
+        for tensor in (*layer.parameters(), *layer.buffers()):
+            if tensor.ndim:
+                tensor.data = tensor.data[channels]

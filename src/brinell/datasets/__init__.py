@@ -1,0 +1,48 @@
+"""Manifests, public data sets, windows, splits and noise."""
+
+from brinell.datasets.corpus import Corpus, Windows, in_chunks, typical_levels
+from brinell.datasets.entry import Dataset, Entry
+from brinell.datasets.loading import Loaded, load
+from brinell.datasets.noise import NOISE_KINDS, NoiseKind, noise, with_noise
+from brinell.datasets.opening import Data, open_dataset
+from brinell.datasets.sensitive_bands import choose_bands
+from brinell.datasets.splits import (
+    CAVEATS,
+    SPLITS,
+    Member,
+    Part,
+    Shares,
+    Span,
+    Split,
+    SplitName,
+    make_split,
+)
+from brinell.datasets.survey import Survey
+
+__all__ = [
+    "CAVEATS",
+    "NOISE_KINDS",
+    "SPLITS",
+    "Corpus",
+    "Data",
+    "Dataset",
+    "Entry",
+    "Loaded",
+    "Member",
+    "NoiseKind",
+    "Part",
+    "Shares",
+    "Span",
+    "Split",
+    "SplitName",
+    "Survey",
+    "Windows",
+    "choose_bands",
+    "in_chunks",
+    "load",
+    "make_split",
+    "noise",
+    "open_dataset",
+    "typical_levels",
+    "with_noise",
+]

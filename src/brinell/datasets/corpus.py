@@ -1,0 +1,109 @@
+"""A data set on one model's time base, from which windows are cut on demand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from brinell.alignment import Aligned, Batch, Inputs, align
+from brinell.arrays import FloatArray, IntArray
+from brinell.datasets.loading import Loaded, stored
+from brinell.datasets.splits import Part
+from brinell.errors import BrinellError
+from brinell.io import Spool
+from brinell.progress import track
+from brinell.recording import Kind
+
+# Rows of (recording, first sample).
+Windows = IntArray
+
+
+class Corpus:
+    """Holds signals, never windows or images, so its memory does not depend on their number."""
+
+    def __init__(self, loaded: Sequence[Loaded], inputs: Inputs, labels: Sequence[str]) -> None:
+        self.loaded, self.inputs, self.labels = tuple(loaded), inputs, tuple(labels)
+        self.classes = np.array([self._class_of(item) for item in loaded])
+        spool = Spool()
+        aligned = [align(item.recording, inputs) for item in loaded]
+        self.aligned = [_stored(a, spool) for a in track(aligned, "Resampling", total=len(aligned))]
+
+    def _class_of(self, item: Loaded) -> int:
+        def folded(label: str) -> str:
+            return "".join(label.split()).casefold()
+
+        for index, label in enumerate(self.labels):
+            if folded(label) == folded(item.entry.label):
+                return index
+        raise BrinellError(
+            f"{item.entry.name}: its label {item.entry.label!r} is not one of the model's "
+            f"({', '.join(self.labels)})."
+        )
+
+    def targets(self, windows: Windows) -> IntArray:
+        targets: IntArray = self.classes[windows[:, 0]]
+        return targets
+
+    def cut(self, windows: Windows) -> Batch:
+        batch = {
+            stream.kind: np.empty((len(windows), stream.count, stream.samples), np.float32)
+            for stream in self.inputs.streams
+        }
+        for aligned, rows in self._by_recording(windows):
+            for kind, values in aligned.windows(windows[rows, 1]).items():
+                batch[kind][rows] = values
+        return batch
+
+    def powers(self, windows: Windows, kind: Kind) -> FloatArray:
+        """(windows, channels, 1): the variance of the whole channel that each is cut from."""
+        powers = [[c.levels.std**2 for c in self.aligned[i].channels[kind]] for i in windows[:, 0]]
+        return np.array(powers, dtype=np.float32)[..., None]
+
+    def rpm(self, windows: Windows) -> FloatArray:
+        """Each window's speed; NaN where it is unknown."""
+        speeds = np.full(len(windows), np.nan)
+        for aligned, rows in self._by_recording(windows):
+            if (known := aligned.rpm(windows[rows, 1])) is not None:
+                speeds[rows] = known
+        return speeds
+
+    def tiling(self) -> Windows:
+        """Back-to-back windows over every recording."""
+        window = self.inputs.window
+        return np.array(
+            [
+                (index, start)
+                for index, aligned in enumerate(self.aligned)
+                for start in range(0, aligned.length - window + 1, window)
+            ]
+        )
+
+    def _by_recording(self, windows: Windows) -> Iterator[tuple[Aligned, IntArray]]:
+        order = np.lexsort((windows[:, 1], windows[:, 0]))
+        for rows in np.split(order, np.flatnonzero(np.diff(windows[order, 0])) + 1):
+            yield self.aligned[windows[rows[0], 0]], rows
+
+
+def in_chunks(windows: Windows, size: int) -> Iterator[Windows]:
+    return (windows[first : first + size] for first in range(0, len(windows), size))
+
+
+def typical_levels(corpus: Corpus, part: Part) -> dict[Kind, tuple[float, ...]]:
+    """Each channel's standard deviation within a window, as a geometric mean over the part."""
+    levels: dict[Kind, list[FloatArray]] = {stream.kind: [] for stream in corpus.inputs.waves}
+    for windows in in_chunks(part.array, 256):
+        batch = corpus.cut(windows)
+        for kind, own in levels.items():
+            own.append(batch[kind].std(axis=-1, dtype=np.float64))
+    # Windows of a sensor that had dropped out have no logarithm, and are passed over.
+    means = {kind: np.ma.log(np.concatenate(own)).mean(axis=0) for kind, own in levels.items()}
+    return {kind: tuple(np.exp(mean.filled(0)).tolist()) for kind, mean in means.items()}
+
+
+def _stored(aligned: Aligned, spool: Spool) -> Aligned:
+    """Resamples once, now. A channel that needs no resampling stays where it is."""
+    channels = {
+        kind: tuple(c if c in aligned.sources else stored(c, spool) for c in channels)
+        for kind, channels in aligned.channels.items()
+    }
+    return replace(aligned, channels=channels)

@@ -1,0 +1,111 @@
+"""Which sensors, rate and window the recordings offer a model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from brinell.alignment import SLOW_KINDS, WAVE_KINDS, Inputs, Stream, rpm_at
+from brinell.datasets.loading import Loaded
+from brinell.errors import BrinellError
+from brinell.recording import Kind, names_of
+
+# Few bearings pass a point of the outer race less often than this in a revolution.
+_LOW_BPFO = 3.0
+_SPEED_SAMPLES = 64
+_SLOW_SAMPLES_A_WINDOW = 16
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`chosen` holds the kinds of sensor that the user asked for, if any."""
+
+    loaded: Sequence[Loaded]
+    chosen: tuple[Kind, ...] = ()
+
+    def kinds(self, usual: Sequence[Kind]) -> tuple[Kind, ...]:
+        """The chosen kinds, or else those of the `usual` ones that the recordings have."""
+        if self.chosen:
+            return self.chosen
+        return tuple(
+            kind
+            for kind in usual
+            if (self._speed_is_informative() if kind == "speed" else self._is_present(kind))
+        )
+
+    def rate(self, kinds: Sequence[Kind]) -> float:
+        """The lowest rate of the leading kind, so that no class shows by its empty top band."""
+        leading = next((kind for kind in WAVE_KINDS if kind in kinds), None)
+        rates = [
+            c.rate for item in self.loaded for c in item.recording.channels if c.kind == leading
+        ]
+        if not rates:
+            raise BrinellError(f"{self.loaded[0].entry.name}: has no {leading or 'vibration'}.")
+        return min(rates)
+
+    def window_for_periods(self, periods: float, *, rate: float, at_least: int) -> int:
+        """The power of two of samples that holds this many outer-race periods at a low speed."""
+        frequencies = [
+            speeds[speeds > 0] / 60 * (item.entry.orders.bpfo if item.entry.orders else _LOW_BPFO)
+            for item in self.loaded
+            if (speeds := self._speeds(item)) is not None
+        ]
+        running = np.concatenate([np.empty(0), *frequencies])
+        # With no speed at all, that of a four-pole motor on a 50 Hz grid sets the length.
+        low = float(np.quantile(running, 0.1)) if len(running) else 25 * _LOW_BPFO
+        return min(max(1 << math.ceil(math.log2(max(periods * rate / low, 1))), at_least), 1 << 16)
+
+    def inputs(
+        self, kinds: Sequence[Kind], *, rate: float, window: int, current_samples: int | None = None
+    ) -> Inputs:
+        """Current is decimated to `current_samples` a window: its content lies far lower."""
+        streams = []
+        for kind in kinds:
+            count, names = self._channels(kind)
+            step, samples = 1, window
+            if kind in SLOW_KINDS:
+                step, samples = max(window // _SLOW_SAMPLES_A_WINDOW, 1), 1
+            elif kind == "current" and current_samples:
+                step = max(window // current_samples, 1)
+                samples = window // step
+            streams.append(Stream(kind=kind, count=count, names=names, step=step, samples=samples))
+        return Inputs(rate=rate, window=window, streams=tuple(streams))
+
+    def _is_present(self, kind: Kind) -> bool:
+        return any(item.recording.of_kind(kind) for item in self.loaded)
+
+    def _channels(self, kind: Kind) -> tuple[int, tuple[str, ...]]:
+        if kind == "speed":
+            return 1, ()
+        fullest = max(self.loaded, key=lambda item: len(item.recording.of_kind(kind)))
+        channels = fullest.recording.of_kind(kind)
+        names = tuple(channel.name for channel in channels)
+        for item in self.loaded:
+            own = item.recording.of_kind(kind)
+            if not own or len(own) < len(channels):
+                others = (
+                    f", where {fullest.entry.name} has {names_of(channels)}" if channels else ""
+                )
+                raise item.recording.error(
+                    f"lacks a {kind} sensor: it has {names_of(own) or 'none'}{others}. "
+                    "Choose the same ones throughout, with --channel or --sensors."
+                )
+            if {c.name.casefold() for c in own} != {name.casefold() for name in names}:
+                names = ()
+        return len(channels), names
+
+    @staticmethod
+    def _speeds(item: Loaded) -> np.ndarray | None:
+        main = item.recording.of_kind(*WAVE_KINDS)[0]
+        return rpm_at(item.recording, main.start + np.linspace(0, main.duration, _SPEED_SAMPLES))
+
+    def _speed_is_informative(self) -> bool:
+        """A speed that hardly varies within any class could only tell the files apart."""
+        by_label: dict[str, list[float]] = {}
+        for item in self.loaded:
+            speeds = self._speeds(item)
+            if speeds is None:
+                return False
+            by_label.setdefault(item.entry.label, []).extend(speeds)
+        return any(max(speeds) > 1.1 * min(speeds) for speeds in by_label.values())

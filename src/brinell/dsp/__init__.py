@@ -1,0 +1,6 @@
+"""Pure array functions. Time is the last axis, and a batch equals its rows run alone."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

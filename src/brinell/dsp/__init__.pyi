@@ -1,0 +1,17 @@
+from .gramian import averaging_matrix as averaging_matrix
+from .gramian import field_of_angles as field_of_angles
+from .gramian import gramian_field as gramian_field
+from .gramian import pyramid_matrix as pyramid_matrix
+from .hilbert import analytic as analytic
+from .hilbert import hilbert_spectrum as hilbert_spectrum
+from .mode_decomposition import eemd as eemd
+from .order_tracking import by_angle as by_angle
+from .order_tracking import revolutions as revolutions
+from .resampling import rate_ratio as rate_ratio
+from .resampling import resample as resample
+from .resampling import resample_part as resample_part
+from .tachometer import pulse_times as pulse_times
+from .tachometer import rpm_of_pulses as rpm_of_pulses
+from .time_frequency import packet_filters as packet_filters
+from .time_frequency import stft_filters as stft_filters
+from .time_frequency import wavelet_packets as wavelet_packets

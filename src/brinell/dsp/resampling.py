@@ -1,0 +1,61 @@
+"""Changing the sample rate, of a whole signal or of any part of a long one."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from brinell.arrays import FloatArray
+
+# A steep filter, so that a resampled recording differs from a native one only at the very top.
+_ZERO_CROSSINGS = 32
+_KAISER_BETA = 8.0
+
+
+def rate_ratio(rate: float, to: float) -> Fraction:
+    """`to / rate` as a fraction of modest terms. It is exact for all usual rates."""
+    if to > rate:
+        return 1 / rate_ratio(to, rate)
+    return Fraction(to / rate).limit_denominator(max(4096, 4 * math.ceil(rate / to)))
+
+
+def resample(signal: FloatArray, *, rate: float, to: float) -> FloatArray:
+    """`signal` (..., samples) at `rate` Hz, at `to` Hz, with nothing aliased.
+
+    >>> resample(np.zeros((2, 4800)), rate=48_000, to=12_000).shape
+    (2, 1200)
+    """
+    ratio = rate_ratio(rate, to)
+    if ratio == 1:
+        return signal
+    from scipy.signal import resample_poly
+
+    up, down = ratio.numerator, ratio.denominator
+    taps = _low_pass(max(up, down)).astype(np.result_type(signal, np.float32))
+    # The filter's ripple would turn a sensor's offset into a tone, so it is taken out first.
+    offset = signal.mean(axis=-1, keepdims=True)
+    changed: FloatArray = resample_poly(
+        signal - offset, up, down, axis=-1, window=taps, padtype="edge"
+    )
+    return changed + offset
+
+
+def resample_part(
+    read: Callable[[int, int], FloatArray], start: int, stop: int, *, rate: float, to: float
+) -> FloatArray:
+    """Samples `start` to `stop` of the resampled signal, reading only what they depend on."""
+    ratio = rate_ratio(rate, to)
+    up, down = ratio.numerator, ratio.denominator
+    margin = _ZERO_CROSSINGS * max(up, down) // (up * down) + 1
+    first = max(start // up - margin, 0)
+    part = resample(read(first * down, (stop // up + 1 + margin) * down), rate=rate, to=to)
+    return part[..., start - first * up : stop - first * up]
+
+
+@cache
+def _low_pass(factor: int) -> FloatArray:
+    time = np.arange(-_ZERO_CROSSINGS * factor, _ZERO_CROSSINGS * factor + 1) / factor
+    taps: FloatArray = np.sinc(time) * np.kaiser(len(time), _KAISER_BETA)
+    return taps / float(taps.sum())

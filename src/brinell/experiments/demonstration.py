@@ -1,0 +1,49 @@
+"""`demo`: the whole way from recordings to a verdict, on simulated machines."""
+
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+
+from brinell.compression import Exported, export, prune
+from brinell.diagnosis import Diagnosis, diagnose, load_model
+from brinell.files import PathLike, refuse_used_folder
+from brinell.progress import say
+from brinell.simulation import simulate
+from brinell.training import Score, train
+
+_STATES = ("normal", "inner", "outer", "ball")
+
+
+@dataclass(frozen=True)
+class Demo:
+    """`diagnoses` holds, under its true state, the diagnosis of each of four new machines."""
+
+    folder: Path
+    trained: Score
+    pruned: Score
+    exported: Exported
+    diagnoses: dict[str, Diagnosis]
+
+
+def demo(output: PathLike | None = None) -> Demo:
+    """Simulates, trains, prunes, exports and diagnoses, into `output` or a new `brinell-demo`."""
+    folder = _free_folder() if output is None else Path(output)
+    refuse_used_folder(folder)
+    say("1 of 5: simulating 400 cranes, each with a bearing of its own")
+    data = simulate(folder / "data", labels=_STATES, bearings=100, seconds=0.65)
+    say("2 of 5: training the compact model")
+    trained = train(data, folder / "run", model="compact", epochs=20)
+    say("3 of 5: pruning it")
+    pruned = prune(folder / "run", folder / "pruned", epochs=10)
+    say("4 of 5: exporting it")
+    exported = export(folder / "pruned", folder / "model.onnx")
+    say("5 of 5: diagnosing four other machines with the model file")
+    new = simulate(folder / "new", labels=_STATES, bearings=1, seed=1).parent
+    model = load_model(exported.file)
+    diagnoses = {state: diagnose(new / f"{state}_001.npz", model=model) for state in _STATES}
+    return Demo(folder, trained, pruned, exported, diagnoses)
+
+
+def _free_folder() -> Path:
+    names = (f"brinell-demo-{number}" for number in itertools.count(2))
+    return next(p for p in map(Path, itertools.chain(["brinell-demo"], names)) if not p.exists())

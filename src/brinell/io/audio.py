@@ -1,0 +1,29 @@
+"""WAV and FLAC files. Integer samples are scaled so that full scale is 1."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+import soundfile
+
+from brinell.arrays import FloatArray
+from brinell.io.contents import Contents, ReadOptions, Signal
+from brinell.recording import LazySamples
+
+
+def read_file(path: Path, options: ReadOptions) -> Contents:
+    header = soundfile.info(path)
+
+    def read(index: int, start: int, stop: int) -> FloatArray:
+        block: FloatArray
+        block, _ = soundfile.read(path, start=start, stop=stop, dtype="float32", always_2d=True)
+        return block[:, index]
+
+    signals = [
+        Signal(f"ch{i + 1}", LazySamples(header.frames, partial(read, i)), header.samplerate)
+        for i in range(header.channels)
+    ]
+    # libsndfile reads a cut-off WAV file as far as it goes, and says so only in its log.
+    is_cut = re.search(r"data\s*: \d+ \(should be", header.extra_info)
+    notes = ["it is shorter than its header says, so it may be truncated"] if is_cut else []
+    return Contents(signals, "file header", notes=notes)

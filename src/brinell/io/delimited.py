@@ -1,0 +1,206 @@
+"""Delimited text of any length, read block by block."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import polars as pl
+
+from brinell.arrays import FloatArray
+from brinell.io.contents import Contents, FormatError, ReadOptions, Signal, Spool
+from brinell.io.naming import is_counter, is_time, seconds_per_step
+from brinell.io.text_layout import MINUS_SIGN, Column, Layout, cells, layout_of
+from brinell.io.timebase import with_times
+from brinell.progress import track
+from brinell.recording import Samples
+
+_BLOCK_CHARACTERS = 8 << 20
+_HEAD_CHARACTERS = 1 << 18
+_SECONDS_A_DAY = 86_400
+
+
+def open_text(path: Path, encoding: str | None) -> TextIO:
+    return path.open(encoding=encoding or "utf-8-sig")
+
+
+def read_file(path: Path, options: ReadOptions) -> Contents:
+    with open_text(path, options.encoding) as file:
+        head = file.read(_HEAD_CHARACTERS) + _rest_of_line(file)
+        if "\0" in head:
+            raise FormatError("is neither text nor a known format. For UTF-16, pass --encoding.")
+        lines = head.removeprefix("\ufeff").split("\n")
+        layout = layout_of(lines)
+        blocks = itertools.chain(["\n".join(lines[layout.skipped :])], _blocks(file))
+        total = 1 + path.stat().st_size // _BLOCK_CHARACTERS
+        columns = _parse(track(blocks, f"Reading {path.name}", total=total), layout)
+    return _contents(columns, layout, options)
+
+
+def _rest_of_line(file: TextIO) -> str:
+    rest = file.readline(_HEAD_CHARACTERS)
+    if len(rest) == _HEAD_CHARACTERS:
+        raise FormatError("has a very long line. Save the samples one below the other.")
+    return rest
+
+
+def _blocks(file: TextIO) -> Iterator[str]:
+    while block := file.read(_BLOCK_CHARACTERS):
+        yield block + _rest_of_line(file)
+
+
+def _parse(blocks: Iterator[str], layout: Layout) -> dict[int, Samples]:
+    """The numeric and timestamp columns, by position."""
+    wanted = [i for i, c in enumerate(layout.columns) if c.holds in ("number", "timestamp")]
+    # A column that may be time needs more digits than a sensor's.
+    spools = {i: Spool(np.float64 if _may_be_time(layout, i) else np.float32) for i in wanted}
+    clocks = {i: _Clock() for i in wanted if layout.columns[i].holds == "timestamp"}
+    first_line = layout.skipped + 1
+    for block in blocks:
+        frame = _clean_frame(block, layout, wanted)
+        if frame is None:
+            frame = _untidy_frame(block, layout, wanted, first_line)
+        for index, spool in spools.items():
+            column = frame[str(index)]
+            spool.append(clocks[index].seconds(column) if index in clocks else column.to_numpy())
+        first_line += block.count("\n")
+    return {index: spool.samples() for index, spool in spools.items()}
+
+
+def _may_be_time(layout: Layout, index: int) -> bool:
+    column = layout.columns[index]
+    return index == 0 or column.holds == "timestamp" or is_time(column.name or "")
+
+
+def _clean_frame(block: str, layout: Layout, wanted: list[int]) -> pl.DataFrame | None:
+    """The block, if every row is full and every number plain; this is the fast way."""
+    if layout.separator == " ":
+        return None
+    width = len(layout.columns)
+    numeric = {i for i in wanted if layout.columns[i].holds == "number"}
+    trailing = block[: block.find("\n")].endswith(layout.separator)
+    try:
+        frame = pl.read_csv(
+            block.encode(),
+            has_header=False,
+            separator=layout.separator,
+            decimal_comma=layout.decimal_comma,
+            schema={
+                str(i): pl.Float64 if i in numeric else pl.String for i in range(width + trailing)
+            },
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    nulls = frame.null_count().row(0)
+    is_clean = not any(nulls[i] for i in wanted) and (not trailing or nulls[-1] == frame.height)
+    return frame if is_clean else None
+
+
+def _untidy_frame(block: str, layout: Layout, wanted: list[int], first_line: int) -> pl.DataFrame:
+    """The block without its empty rows and stray blanks. Any other flaw is an error."""
+    line = pl.col("line")
+    rows = pl.DataFrame({"line": block.split("\n")}).with_row_index("number", first_line)
+    rows = rows.filter(line.str.contains(r'[^\s,;|"]'))
+    if layout.separator == " ":
+        parts = line.str.extract_all(r"\S+")
+    else:
+        separator = re.escape(layout.separator).replace("\\\t", r"\t")
+        cell = rf'\s*"[^"]*"\s*{separator}|[^{separator}]*{separator}'
+        parts = (line + layout.separator).str.extract_all(cell)
+    padding = f' "\xa0{layout.separator}'
+    rows = rows.with_columns(parts=parts.list.eval(pl.element().str.strip_chars(padding)))
+    values = {}
+    for index in wanted:
+        value = pl.col("parts").list.get(index, null_on_oob=True).replace("", None)
+        if layout.columns[index].holds == "number":
+            value = value.str.replace(MINUS_SIGN, "-", literal=True)
+            value = value.str.replace(",", ".") if layout.decimal_comma else value
+            value = value.cast(pl.Float64, strict=False)
+        values[str(index)] = value
+    extra = pl.col("parts").list.slice(len(layout.columns)).list.join("") != ""
+    rows = rows.with_columns(**values, extra=extra)
+    flawed = rows.filter(pl.any_horizontal(pl.col(list(values)).is_null()) | pl.col("extra"))
+    if flawed.height:
+        raise _flaw(flawed.row(0, named=True), layout, wanted)
+    return rows
+
+
+def _flaw(row: dict[str, object], layout: Layout, wanted: list[int]) -> FormatError:
+    found = cells(str(row["line"]), layout.separator) + [""] * len(layout.columns)
+    index = next((i for i in wanted if row[str(i)] is None), None)
+    if index is None:
+        cause = f"has more than the {len(layout.columns)} cells of the other rows"
+    else:
+        what = f"{found[index][:40]!r}, not a plain number," if found[index] else "an empty cell"
+        cause = f"has {what} in column {layout.columns[index].name or index + 1}"
+    return FormatError(f"line {row['number']} {cause}. Correct the line, or cut the file there.")
+
+
+class _Clock:
+    """Seconds from timestamps, block by block. Only the time of day is read.
+
+    So no spelling of the date matters, and none can be misread.
+    """
+
+    def __init__(self) -> None:
+        self._last: float | None = None
+
+    def seconds(self, stamps: pl.Series) -> FloatArray:
+        pattern = r"(?i)(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)\s*([ap]m)?"
+        hour, minute, second, half = stamps.str.extract_groups(pattern).struct.unnest()
+        if hour.null_count():
+            raise FormatError(f"{stamps.filter(hour.is_null())[0][:40]!r} is not a timestamp.")
+        hours = hour.cast(pl.Float64).to_numpy()
+        afternoon = (half.str.to_lowercase() == "pm").fill_null(False).to_numpy()
+        hours = np.where(half.is_null().to_numpy(), hours, hours % 12 + 12 * afternoon)
+        rest = minute.cast(pl.Float64) * 60 + second.str.replace(",", ".").cast(pl.Float64)
+        of_day: FloatArray = hours * 3600 + rest.to_numpy()
+        if not len(of_day):
+            return of_day
+        before = of_day[0] if self._last is None else self._last
+        seconds: FloatArray = np.unwrap(np.r_[before, of_day], period=_SECONDS_A_DAY)[1:]
+        self._last = float(seconds[-1])
+        return seconds
+
+
+def _contents(data: dict[int, Samples], layout: Layout, options: ReadOptions) -> Contents:
+    columns = layout.columns
+    notes = [
+        f"column {column.name or index + 1} holds text, so it is no channel"
+        for index, column in enumerate(columns)
+        if column.holds == "text"
+    ]
+    time_columns = [i for i in data if _is_time(columns[i], data[i], is_first=i == 0)]
+    if len(data) > 1 and 0 in data and 0 not in time_columns and _counts(columns[0], data[0]):
+        del data[0]
+    kept = [index for index in data if index not in time_columns]
+    signals = [
+        Signal(columns[index].name or f"ch{number}", data[index], unit=columns[index].unit)
+        for number, index in enumerate(kept, 1)
+    ]
+    if not time_columns:
+        return Contents(signals, "no time column", notes=notes)
+    # Elapsed time has more digits than a timestamp beside it.
+    index = min(time_columns, key=lambda i: columns[i].holds == "timestamp")
+    time = columns[index]
+    seconds = 1.0 if time.holds == "timestamp" else seconds_per_step(time.name or "", time.unit)
+    signals = with_times(signals, data[index], seconds=seconds, options=options)
+    if not signals or signals[0].rate is None:
+        return Contents(signals, "its time column is ignored or has no clear unit", notes=notes)
+    if time.name is None and seconds is None and options.rate is None:
+        notes.append(f"its first column is taken as seconds, which gives {signals[0].rate:g} Hz")
+    return Contents(signals, f"column {time.name or index + 1}", notes=notes)
+
+
+def _is_time(column: Column, data: Samples, *, is_first: bool) -> bool:
+    if column.holds == "timestamp" or (column.name and is_time(column.name)):
+        return True
+    steps = np.diff(data[:4096])
+    rises = len(steps) >= 16 and (steps >= 0).all() and steps.any() and not (steps == 1).all()
+    return bool(is_first and column.name is None and rises)
+
+
+def _counts(column: Column, data: Samples) -> bool:
+    return is_counter(column.name or "") and bool((np.diff(data[:4096]) == 1).all())

@@ -1,0 +1,165 @@
+"""Any supported file, or an array, to a `Recording`."""
+
+import importlib
+import math
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brinell.errors import BrinellError, one_line, warn
+from brinell.files import PathLike
+from brinell.io.contents import (
+    Contents,
+    FormatError,
+    ReadOptions,
+    Signal,
+    UnreadableError,
+    require_few_channels,
+)
+from brinell.io.naming import kind_of, split_unit
+from brinell.io.numpy_files import array_contents
+from brinell.io.timebase import RATE_TOLERANCE
+from brinell.recording import Channel, Kind, Recording
+
+Source = PathLike | Recording | NDArray[Any]
+
+# A reader is a module with `read_file(path, options)`: its extensions and its first bytes.
+READERS = {
+    "matlab": ((".mat",), (b"MATLAB",)),
+    "audio": ((".wav", ".flac"), (b"RIFF", b"RF64", b"fLaC")),
+    "numpy_files": ((".npy", ".npz"), (b"\x93NUMPY", b"PK\x03\x04")),
+    "delimited": ((".csv", ".tsv", ".txt", ".dat", ".asc"), ()),
+}
+EXTENSIONS = frozenset(suffix for suffixes, _ in READERS.values() for suffix in suffixes)
+_HIGHEST_RATE = 1e8
+
+
+def read(
+    source: Source,
+    *,
+    rate: float | None = None,
+    rpm: float | None = None,
+    channel: str | Sequence[str] = (),
+    kind: Kind | None = None,
+    pulses_per_rev: float | None = None,
+    encoding: str | None = None,
+    ignore_time: bool = False,
+) -> Recording:
+    """Reads a MAT, text, WAV, FLAC, NPY or NPZ file, or wraps an array of one or two axes.
+
+    `rate` (Hz) is needed where the file has none, and must agree where it has one.
+    `channel` keeps only the named channels, and the speed.
+    """
+    names = channel_names(channel)
+    return read_with(
+        source, ReadOptions(rate, rpm, names, kind, pulses_per_rev, encoding, ignore_time)
+    )
+
+
+def channel_names(channel: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (channel,) if isinstance(channel, str) else tuple(channel or ())
+
+
+def read_with(source: Source, options: ReadOptions) -> Recording:
+    if isinstance(source, Recording):
+        with blaming(source.source):
+            _require_sane(options)
+        return replace(source, rpm=options.rpm or source.rpm).select(options.channels)
+    is_file = isinstance(source, str | os.PathLike)
+    name = str(source) if is_file else "array"
+    with blaming(name):
+        _require_sane(options)
+        found = _read_file(Path(name), options) if is_file else array_contents(np.asarray(source))
+        recording = _recording(name, found, options)
+    for note in found.notes:
+        warn(f"{name}: {note}.")
+    return recording
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Turns whatever goes wrong while reading into one line that starts with the file's name."""
+    try:
+        yield
+    except FormatError as error:
+        raise BrinellError(f"{name}: {error}") from None
+    except BrinellError:
+        raise
+    except FileNotFoundError:
+        raise BrinellError(f"{name}: no such file.") from None
+    except UnicodeError as error:
+        raise BrinellError(
+            f"{name}: is not text in the expected encoding, nor a known binary format. "
+            "Pass --encoding, such as cp1252 or utf-16."
+        ) from error
+    except Exception as error:  # Parsers of damaged files raise errors of every type.
+        raise UnreadableError(
+            f"{name}: cannot be read ({one_line(error)}). Is it truncated or damaged?"
+        ) from error
+
+
+def _read_file(path: Path, options: ReadOptions) -> Contents:
+    if path.is_dir():
+        raise FormatError("is a folder, not a recording.")
+    with path.open("rb") as file:
+        first_bytes = file.read(8)
+    by_content = [name for name, (_, magic) in READERS.items() if first_bytes.startswith(magic)]
+    by_name = [name for name, (suffixes, _) in READERS.items() if path.suffix.lower() in suffixes]
+    reader = importlib.import_module(f"brinell.io.{[*by_content, *by_name, 'delimited'][0]}")
+    contents: Contents = reader.read_file(path, options)
+    return contents
+
+
+def _require_sane(options: ReadOptions) -> None:
+    given = {"rate": options.rate, "rpm": options.rpm, "pulses-per-rev": options.pulses_per_rev}
+    for name, value in given.items():
+        if value is not None and not 0 < value < _HIGHEST_RATE:
+            raise FormatError(f"--{name} is {value:g}, but must be above 0 and finite.")
+
+
+def _recording(name: str, contents: Contents, options: ReadOptions) -> Recording:
+    signals = [signal for signal in contents.signals if len(signal.data)]
+    if not signals:
+        raise FormatError("holds no samples.")
+    require_few_channels(len(signals))
+    own_rates = {signal.rate for signal in signals if signal.rate is not None}
+    if not all(0 < rate < _HIGHEST_RATE for rate in own_rates):
+        raise FormatError(f"its sample rate ({contents.rate_source}) is not a plausible number.")
+    if options.rate is None and any(signal.rate is None for signal in signals):
+        raise FormatError(f"{contents.rate_source}, so the sample rate is unknown. Pass --rate.")
+    if options.rate and own_rates and not any(_agree(options.rate, rate) for rate in own_rates):
+        raise FormatError(
+            f"--rate is {options.rate:g} Hz, but the file says {max(own_rates):g} Hz "
+            f"({contents.rate_source}). Leave out --rate, or correct the file."
+        )
+    seen: Counter[str] = Counter()
+    channels = []
+    for signal in signals:
+        seen[signal.name] += 1
+        suffix = f"_{seen[signal.name]}" if seen[signal.name] > 1 else ""
+        channels.append(_channel(replace(signal, name=signal.name + suffix), options))
+    stored_rpm = contents.rpm if contents.rpm and 0 < contents.rpm < math.inf else None
+    rate_source = contents.rate_source if own_rates else "given"
+    recording = Recording(tuple(channels), name, options.rpm or stored_rpm, rate_source)
+    # A channel may be named as its header stands in the file, with the unit.
+    return recording.select([n if n in seen else split_unit(n)[0] for n in options.channels])
+
+
+def _agree(rate: float, other: float) -> bool:
+    return math.isclose(rate, other, rel_tol=RATE_TOLERANCE)
+
+
+def _channel(signal: Signal, options: ReadOptions) -> Channel:
+    given = options.rate
+    rate = given if given and (signal.rate is None or _agree(given, signal.rate)) else signal.rate
+    assert rate is not None
+    kind = options.kind or kind_of(signal.name, signal.unit)
+    pulses = options.pulses_per_rev if kind == "tacho" else None
+    return Channel(signal.name, signal.data, float(rate), kind, signal.unit, signal.start, pulses)

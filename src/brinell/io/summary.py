@@ -1,0 +1,49 @@
+"""`info`: what was read from a file."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from brinell.io.reading import Source, read
+from brinell.recording import Kind
+
+
+@dataclass(frozen=True)
+class ChannelInfo:
+    name: str
+    kind: Kind
+    rate: float
+    samples: int
+    seconds: float
+    rms: float
+    unit: str | None
+
+
+@dataclass(frozen=True)
+class Info:
+    file: str
+    channels: tuple[ChannelInfo, ...]
+    rate_source: str
+    rpm: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def info(
+    source: Source,
+    *,
+    rate: float | None = None,
+    channel: str | Sequence[str] = (),
+    encoding: str | None = None,
+    ignore_time: bool = False,
+) -> Info:
+    """The channels of a file or array, and where their rate came from."""
+    recording = read(source, rate=rate, channel=channel, encoding=encoding, ignore_time=ignore_time)
+    for item in recording.channels:
+        recording.require_finite(item)
+    channels = tuple(
+        ChannelInfo(c.name, c.kind, c.rate, len(c), c.duration, c.levels.rms, c.unit)
+        for c in recording.channels
+    )
+    return Info(recording.source, channels, recording.rate_source, recording.rpm)

@@ -1,0 +1,86 @@
+"""Small tables of text, such as manifests and catalogues, as spreadsheets save them."""
+
+import csv
+import itertools
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from brinell.errors import BrinellError
+from brinell.io.delimited import open_text
+from brinell.io.reading import blaming
+
+_TITLE_LINES = 50
+_LONGEST_LINE = 1 << 16
+
+
+@dataclass(frozen=True)
+class Row:
+    """The filled cells of one row by column name. `place` names it in messages."""
+
+    place: str
+    cells: dict[str, str]
+
+    def number(self, column: str, *, may_be_thousands: bool = True) -> float | None:
+        text = self.cells.get(column)
+        if text is None:
+            return None
+        if may_be_thousands and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+            raise self.error(
+                f"{column} {text!r} could be thousands or a decimal. Write it without a "
+                "thousands separator, and with other than three decimals"
+            )
+        plain = re.sub(r"[\s']", "", text)
+        if "," in plain and "." in plain:  # Whichever comes first groups the thousands.
+            plain = plain.replace(min(",.", key=plain.index), "")
+        try:
+            return float(plain.replace(",", "."))
+        except ValueError:
+            raise self.error(f"{column} {text!r} is not a number") from None
+
+    def error(self, message: str) -> BrinellError:
+        return BrinellError(f"{self.place}: {message.rstrip('.')}.")
+
+
+def has_column(path: Path, column: str, *, encoding: str | None = None) -> bool:
+    with blaming(str(path)):
+        return _header(path, column, encoding) is not None
+
+
+def read_table(path: Path, *, key: str, encoding: str | None = None) -> list[Row]:
+    """The rows below the header, which is the first line that names the column `key`."""
+    with blaming(str(path)):
+        found = _header(path, key, encoding)
+        if found is None:
+            raise BrinellError(f"{path}: has no header line with a column named {key!r}.")
+        skipped, separator, names = found
+        with open_text(path, encoding) as file:
+            reader = csv.reader(
+                itertools.islice(file, skipped + 1, None),
+                delimiter=separator,
+                skipinitialspace=True,
+            )
+            lines = [(skipped + 1 + reader.line_num, row) for row in reader]
+    if twice := {name for name in names if name and names.count(name) > 1}:
+        raise BrinellError(f"{path}: has two columns named {min(twice)!r}. Remove one.")
+    rows = []
+    for number, cells in lines:
+        filled = {n: c.strip() for n, c in zip(names, cells, strict=False) if n and c.strip()}
+        row = Row(f"{path}, line {number}", filled)
+        if "".join(cells[len(names) :]).strip():
+            raise row.error("has more cells than the header")
+        if filled:
+            rows.append(row)
+    return rows
+
+
+def _header(path: Path, key: str, encoding: str | None) -> tuple[int, str, list[str]] | None:
+    with open_text(path, encoding) as file:
+        for number in range(_TITLE_LINES):
+            line = file.readline(_LONGEST_LINE).removeprefix("\ufeff")
+            for separator in ",;\t|":
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                names = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
+                if key in names:
+                    return number, separator, names
+    return None

@@ -1,0 +1,137 @@
+"""Works out how a text export is laid out: separator, decimal mark, titles, header and units."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from brinell.io.contents import FormatError, require_few_channels
+from brinell.io.naming import is_unit, split_unit
+
+CellType = Literal["number", "timestamp", "text", "empty"]
+_NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+_GROUPED_NUMBER = re.compile(r"[+-]?\d{1,3}([.,' \xa0\u202f]\d{3})+([.,]\d+)?")
+_CLOCK = re.compile(r"\d:\d\d:\d\d")
+_ROWS_TO_JUDGE_BY = 200
+MINUS_SIGN = "\N{MINUS SIGN}"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str | None
+    unit: str | None
+    holds: CellType
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`separator` is a space for any run of blanks. The data starts after `skipped` lines."""
+
+    separator: str
+    decimal_comma: bool
+    skipped: int
+    columns: list[Column]
+
+
+def layout_of(lines: list[str]) -> Layout:
+    """The layout of a file that starts with `lines`, judged from the last ones: they are data."""
+    tail = [line for line in lines if line.strip(' \t,;"')][-_ROWS_TO_JUDGE_BY:]
+    tail = tail[len(tail) // 2 :]
+    if not tail:
+        raise FormatError("is empty.")
+    separator = _separator(tail, lines)
+    rows = [cells(line, separator) for line in tail]
+    width = Counter(len(row) for row in rows).most_common(1)[0][0]
+    require_few_channels(width - 1)
+    rows = [row for row in rows if len(row) == width]
+    types = [_commonest_type(column) for column in zip(*rows, strict=True)]
+    if "number" not in types:
+        raise FormatError("holds no column of numbers.")
+    skipped = next(i for i, line in enumerate(lines) if _is_data(cells(line, separator), types))
+    above = [row for line in lines[:skipped] if (row := cells(line, separator))]
+    numbers = [cell for row in rows for cell in row if _type(cell) == "number"]
+    decimal_comma = any("," in cell for cell in numbers) and not any("." in c for c in numbers)
+    return Layout(separator, decimal_comma, skipped, _columns(above, types, separator))
+
+
+def cells(line: str, separator: str) -> list[str]:
+    """The cells of one line, without the empty ones that trailing separators make."""
+    if separator == " ":
+        line = " ".join(line.split())
+    row = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def _type(cell: str) -> CellType:
+    cell = cell.replace(MINUS_SIGN, "-")
+    if not cell:
+        return "empty"
+    if _NUMBER.fullmatch(cell) or _GROUPED_NUMBER.fullmatch(cell):
+        return "number"
+    return "timestamp" if _CLOCK.search(cell) and len(cell) < 48 else "text"
+
+
+def _commonest_type(column: tuple[str, ...]) -> CellType:
+    filled = Counter(_type(cell) for cell in column if cell)
+    return filled.most_common(1)[0][0] if filled else "empty"
+
+
+def _separator(tail: list[str], lines: list[str]) -> str:
+    def mostly(pattern: str) -> bool:
+        return sum(bool(re.search(pattern, line.strip())) for line in tail) > len(tail) / 2
+
+    for separator in ";\t|":
+        if sum(separator in line for line in tail) > len(tail) / 2:
+            return separator
+    if mostly(r"^[^\s,]+(,\d\S*)?(\s+[^\s,]+(,\d\S*)?)+$") and not mostly(_CLOCK.pattern):
+        return " "
+    pairs = [
+        re.fullmatch(r"([+-]?\d+)(?:,(\d+)(e[+-]?\d+)?)?", line.strip(), re.I) for line in tail
+    ]
+    if not all(pairs) or not mostly(","):
+        return ","
+    # "12,5" is one decimal or two whole numbers. The header or the digits must tell which.
+    if any(p and (p[1] == "-0" or p[3] or re.match(r"0\d", p[2] or "00")) for p in pairs):
+        return ";"
+    words = [line for line in lines if re.search(r"[^\W\d_]", line)]
+    if not words:
+        raise FormatError(
+            f"a line such as {tail[-1].strip()!r} is one number with a decimal comma or two "
+            "whole numbers. Add a header line that names the columns."
+        )
+    return "," if "," in words[-1] else ";"
+
+
+def _is_data(row: list[str], types: list[CellType]) -> bool:
+    """Whether the row is data, even damaged data: that must give an error and not be skipped."""
+    if len(row) < len(types) or row == ["", *map(str, range(len(row) - 1))]:
+        return False
+    found = [_type(cell) for cell, holds in zip(row, types, strict=False) if holds == "number"]
+    if "text" not in found and "timestamp" not in found:
+        return "number" in found
+    return _type(row[0]) == types[0] != "text"
+
+
+def _columns(above: list[list[str]], types: list[CellType], separator: str) -> list[Column]:
+    def named(row: list[str]) -> list[str]:
+        if separator == " ":  # "Accel (g)" is one header, though a blank parts it.
+            row = re.findall(r"[^\s(\[]+(?: ?[(\[][^)\]]*[)\]])?|\S+", " ".join(row))
+        row = [row[0].lstrip("#% "), *row[1:]]
+        return row[1:] if len(row) == len(types) + 1 and not row[0] else row
+
+    units: list[str] = []
+    if len(above) > 1 and len(named(above[-2])) == len(types) and all(map(is_unit, above[-1])):
+        units = [cell.strip("()[] -") for cell in above.pop()]
+    units += [""] * len(types)
+    headers = named(above[-1]) if above else []
+    if len(headers) < len(types) and any(_type(cell) == "number" for cell in headers):
+        raise FormatError(f"the row {separator.join(headers)!r} above the data has too few cells.")
+    if len(headers) != len(types):
+        return [Column(None, None, holds) for holds in types]
+    return [
+        Column(name, unit or below or None, holds)
+        for (name, unit), below, holds in zip(map(split_unit, headers), units, types, strict=False)
+    ]

@@ -1,0 +1,143 @@
+"""MTFL-Net: time-frequency images of vibration and current, and the speed, fused in one head.
+
+"Lightweight Fault Diagnosis of Port Crane Bearings Based on Multi-Source Feature Fusion Network
+and Structured Pruning". docs/mtfl-net.md lists our choices where the paper is silent or wrong.
+"""
+
+from dataclasses import asdict
+
+import torch
+from pydantic import Field, PositiveFloat
+from torch import Tensor, nn
+
+from brinell.alignment import SLOW_KINDS, Inputs
+from brinell.datasets import Corpus, Part, Shares, Survey, choose_bands, typical_levels
+from brinell.frontends import HilbertHuang
+from brinell.models.mtfl_branches import EMBEDDING, ImageBranch, Style
+from brinell.models.network import ChannelGroup, Network, NetworkConfig, Tensors, standardised
+from brinell.models.packet_images import BANDS, PacketImages, colour_mapped
+from brinell.models.recipe import Recipe
+from brinell.recording import Kind
+from brinell.settings import Settings
+
+_SIZE = 64
+_KEPT_BANDS = 5
+_FUSED_WIDTH = 256
+_OUTER_RACE_PERIODS = 5
+
+
+class Packets(Settings):
+    """What the wavelet-packet front end of one kind of sensor has from the training part."""
+
+    bands: tuple[int, ...] = tuple(range(_KEPT_BANDS))
+    ranked_by: str = "position"
+    share: float | None = None
+    levels: tuple[PositiveFloat, ...] | None = None
+
+
+class MTFLConfig(NetworkConfig):
+    # None is a window of 5 to 10 outer-race periods at the data's low speeds.
+    window: int | None = Field(default=None, ge=1024, le=1 << 16, multiple_of=BANDS * _SIZE)
+    current_samples: int = Field(default=256, ge=2 * _SIZE)
+    rgb: bool = True
+    trials: int = Field(default=100, ge=1, le=10_000)
+    sifts: int | None = Field(default=None, ge=1, le=1000)
+    packets: dict[Kind, Packets] = Field(default_factory=dict)
+    # The five ablations of the paper's Table 4.
+    fusion: bool = True
+    speed: bool = True
+    fixed_rpm: PositiveFloat | None = None
+    residual: bool = True
+    attention: bool = True
+
+
+class MTFLNet(Network[MTFLConfig]):
+    default_config = MTFLConfig()
+    recipe = Recipe(
+        optimizer="adamw",
+        learning_rate=1e-4,
+        weight_decay=1e-3,
+        epochs=100,
+        batch=32,
+        label_smoothing=0.1,
+        windows=2000,
+        random_shares=Shares(0.7, 0.2, 0.1),
+    )
+    usual_kinds = ("vibration", "current", "speed")
+    further_kinds = ("sound", "temperature")
+
+    def __init__(self, config: MTFLConfig, *, inputs: Inputs, classes: int) -> None:
+        super().__init__(config, inputs=inputs, classes=classes)
+        style = Style(config.residual, config.attention, 3 if config.rgb else 1, config.widths.get)
+        self.images, self.branches = nn.ModuleDict(), nn.ModuleDict()
+        for stream in inputs.streams:
+            if stream.kind in SLOW_KINDS:
+                self.branches[stream.kind] = nn.Linear(stream.count, EMBEDDING)
+                continue
+            if stream.kind == "current":
+                planes = stream.count * HilbertHuang().imfs
+            else:
+                packets = config.packets.get(stream.kind, Packets())
+                planes = stream.count * len(packets.bands)
+                self.images[stream.kind] = PacketImages(
+                    window=inputs.window,
+                    bands=packets.bands,
+                    levels=packets.levels or [1.0] * stream.count,
+                    size=_SIZE,
+                )
+            self.branches[stream.kind] = ImageBranch(stream.kind, planes, style)
+        self.fuse = nn.Linear(EMBEDDING * len(inputs.streams), _FUSED_WIDTH)
+        self.head = nn.Linear(_FUSED_WIDTH, classes)
+
+    @classmethod
+    def plan(cls, config: MTFLConfig, survey: Survey) -> Inputs:
+        kinds = survey.kinds(cls.usual_kinds) if config.fusion else ("vibration",)
+        kinds = tuple(kind for kind in kinds if kind != "speed" or config.speed)
+        rate = survey.rate(kinds)
+        window = config.window or survey.window_for_periods(
+            _OUTER_RACE_PERIODS, rate=rate, at_least=1024
+        )
+        return survey.inputs(
+            kinds, rate=rate, window=window, current_samples=config.current_samples
+        )
+
+    @classmethod
+    def fitted(cls, config: MTFLConfig, corpus: Corpus, train: Part) -> MTFLConfig:
+        packets = {
+            kind: Packets(
+                **asdict(choose_bands(corpus, train, kind=kind, count=_KEPT_BANDS)), levels=levels
+            )
+            for kind, levels in typical_levels(corpus, train).items()
+            if kind != "current"
+        }
+        return config.changed({"packets": packets})
+
+    @property
+    def hilbert(self) -> HilbertHuang | None:
+        if self.inputs.stream("current") is None:
+            return None
+        return HilbertHuang(trials=self.config.trials, sifts=self.config.sifts, size=_SIZE)
+
+    def front_end(self, batch: Tensors) -> list[Tensor]:
+        features = []
+        for stream in self.inputs.streams:
+            values = batch[stream.kind]
+            if stream.kind == "speed" and self.config.fixed_rpm:
+                values = 0 * values + self.config.fixed_rpm
+            if stream.kind in SLOW_KINDS:
+                features.append(standardised(stream.kind, values))
+            else:
+                is_current = stream.kind == "current"
+                maps = values.flatten(1, 2) if is_current else self.images[stream.kind](values)
+                features.append(colour_mapped(maps) if self.config.rgb else maps)
+        return features
+
+    def classify(self, features: list[Tensor]) -> Tensor:
+        pairs = zip(self.branches.values(), features, strict=True)
+        fused = torch.relu(self.fuse(torch.cat([branch(x) for branch, x in pairs], dim=1)))
+        logits: Tensor = self.head(fused)
+        return logits
+
+    def channel_groups(self) -> list[ChannelGroup]:
+        branches = [b for b in self.branches.values() if isinstance(b, ImageBranch)]
+        return [group for branch in branches for group in branch.channel_groups()]

@@ -1,0 +1,111 @@
+"""What every model is: a front end and a classifier, rebuilt from a plain config."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+import torch
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+
+from brinell.alignment import Inputs
+from brinell.datasets import Corpus, Part, Survey
+from brinell.frontends import HilbertHuang
+from brinell.models.blocks import ConvNorm
+from brinell.models.recipe import Recipe
+from brinell.recording import Kind
+from brinell.settings import Settings
+
+Tensors = Mapping[Kind, Tensor]
+
+
+class NetworkConfig(Settings):
+    """`widths` holds the width of each channel group that differs from the model's own."""
+
+    widths: dict[str, PositiveInt] = Field(default_factory=dict)
+
+
+Config = TypeVar("Config", bound=NetworkConfig)
+
+
+@dataclass(frozen=True)
+class ChannelGroup:
+    """Channels that pruning may remove, and the layers that they pass through.
+
+    `maker` is the convolution that is ranked, and `followers` work channel by channel on its
+    output. Each of `readers` is a convolution, with the offsets at which they enter it.
+    """
+
+    name: str
+    branch: str
+    maker: nn.Conv1d | nn.Conv2d
+    followers: tuple[nn.Module, ...]
+    readers: tuple[tuple[nn.Module, tuple[int, ...]], ...]
+
+    @classmethod
+    def between(cls, name: str, branch: str, layer: ConvNorm, reader: nn.Module) -> "ChannelGroup":
+        return cls(name, branch, layer.conv, (layer.norm,), ((reader, (0,)),))
+
+
+class Network(nn.Module, ABC, Generic[Config]):
+    """Takes windows as (batch, channels, samples) for each kind of sensor, and gives logits."""
+
+    default_config: ClassVar[NetworkConfig]
+    recipe: ClassVar[Recipe]
+    # The kinds that it takes where the data has them, and further ones on request.
+    usual_kinds: ClassVar[tuple[Kind, ...]] = ("vibration",)
+    further_kinds: ClassVar[tuple[Kind, ...]] = ()
+
+    def __init__(self, config: Config, *, inputs: Inputs, classes: int) -> None:
+        super().__init__()
+        self.config, self.inputs, self.classes = config, inputs, classes
+
+    @classmethod
+    @abstractmethod
+    def plan(cls, config: Config, survey: Survey) -> Inputs:
+        """The sensors, rate and window to take from these recordings."""
+
+    @classmethod
+    @abstractmethod
+    def fitted(cls, config: Config, corpus: Corpus, train: Part) -> Config:
+        """The config, with what the front end learns from the training part filled in."""
+
+    @property
+    def hilbert(self) -> HilbertHuang | None:
+        """The front end that current must pass through before it is given to this network."""
+        return None
+
+    @abstractmethod
+    def front_end(self, batch: Tensors) -> list[Tensor]:
+        """Windows to the classifier's input. It has no weights, and runs in float32."""
+
+    @abstractmethod
+    def classify(self, features: list[Tensor]) -> Tensor: ...
+
+    @abstractmethod
+    def channel_groups(self) -> list[ChannelGroup]: ...
+
+    def forward(self, batch: Tensors) -> Tensor:
+        return self.classify(self.front_end(batch))
+
+    def example(self, count: int = 1) -> dict[Kind, Tensor]:
+        """Input of the right shapes, on this network's device."""
+        shapes: dict[Kind, tuple[int, ...]] = {
+            stream.kind: (count, stream.count, stream.samples) for stream in self.inputs.streams
+        }
+        if maps := self.hilbert:
+            shapes["current"] = (*shapes["current"][:2], maps.imfs, maps.size, maps.size)
+        device, generator = next(self.parameters()).device, torch.Generator().manual_seed(0)
+        return {k: torch.rand(s, generator=generator).to(device) for k, s in shapes.items()}
+
+
+def constant(module: nn.Module, name: str, values: object) -> None:
+    """Gives `module` a float32 tensor that follows from its config, and so is not saved."""
+    module.register_buffer(name, torch.tensor(values, dtype=torch.float32), persistent=False)
+
+
+def standardised(kind: Kind, values: Tensor) -> Tensor:
+    """A slow sensor's (batch, channels, 1) as (batch, channels), near 0 for a usual machine."""
+    usual, spread = (1500.0, 750.0) if kind == "speed" else (50.0, 25.0)
+    return (values[..., 0] - usual) / spread

@@ -1,0 +1,62 @@
+"""MTFL-Net's vibration front end as layers: wavelet packets, then an STFT of each chosen band."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from brinell import dsp
+from brinell.models.network import constant
+
+BANDS = 8
+_SHORTEST_SEGMENT = 16
+# The picture spans these levels around that of the training part.
+_LOWEST_DB, _HIGHEST_DB = -45.0, 25.0
+
+
+class PacketImages(nn.Module):
+    """Windows (batch, channels, samples) to (batch, channels * bands, frequency, time), 0 to 1."""
+
+    packets: Tensor
+    fourier: Tensor
+    levels: Tensor
+
+    def __init__(
+        self, *, window: int, bands: Sequence[int], levels: Sequence[float], size: int
+    ) -> None:
+        super().__init__()
+        filters, self.lead = dsp.packet_filters()
+        self.window, self.size, self.planes = window, size, len(bands) * len(levels)
+        self.hop = window // BANDS // size
+        self.segment = min(max(4 * self.hop, _SHORTEST_SEGMENT), 2 * size)
+        constant(self, "packets", filters[list(bands), None])
+        constant(self, "fourier", dsp.stft_filters(self.segment, lines=size)[:, None])
+        constant(self, "levels", [[level] for level in levels])
+
+    def coefficients(self, windows: Tensor) -> Tensor:
+        """(batch * channels, bands, samples / 8), as `dsp.wavelet_packets` gives them."""
+        rows = windows.reshape(-1, 1, self.window)
+        after = self.packets.shape[-1] - BANDS - self.lead
+        return functional.conv1d(_wrapped(rows, self.lead, after), self.packets, stride=BANDS)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        scaled = (windows - windows.mean(dim=-1, keepdim=True)) / self.levels
+        bands = self.coefficients(scaled).reshape(-1, 1, self.window // BANDS)
+        spare = self.segment - self.hop
+        padded = _wrapped(bands, spare // 2, spare - spare // 2) if spare > 0 else bands
+        cosine, sine = functional.conv1d(padded, self.fourier, stride=self.hop).split(self.size, 1)
+        decibels = 10 / math.log(10) * torch.log(cosine * cosine + sine * sine + 1e-6)
+        height = ((decibels - _LOWEST_DB) / (_HIGHEST_DB - _LOWEST_DB)).clamp(0.0, 1.0)
+        return height.reshape(-1, self.planes, self.size, self.size)
+
+
+def colour_mapped(maps: Tensor) -> Tensor:
+    """(batch, planes, ...) from 0 to 1, to (batch * 3, planes, ...): the colours of jet."""
+    colours = [(1.5 - (4 * maps - peak).abs()).clamp(0.0, 1.0) for peak in (3, 2, 1)]
+    return torch.stack(colours, dim=1).flatten(0, 1)
+
+
+def _wrapped(rows: Tensor, before: int, after: int) -> Tensor:
+    return torch.cat([rows[..., rows.shape[-1] - before :], rows, rows[..., :after]], dim=-1)

@@ -1,0 +1,54 @@
+"""The models by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from brinell.alignment import Inputs
+from brinell.errors import unknown
+from brinell.models.compact import Compact
+from brinell.models.mge_resnet import MGEResNet
+from brinell.models.mtfl_net import MTFLNet
+from brinell.models.network import Network, NetworkConfig
+from brinell.models.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Model:
+    """A network, and the options that this name stands for."""
+
+    network: type[Network[Any]]
+    preset: Mapping[str, Any] = field(default_factory=dict)
+
+    def configured(self, options: Mapping[str, Any]) -> tuple[NetworkConfig, Recipe]:
+        """The config and the recipe, each changed by the `options` that are its own."""
+        config, recipe = self.network.default_config, self.network.recipe
+        config_keys, recipe_keys = type(config).model_fields, Recipe.model_fields
+        changes = {**self.preset, **{key.replace("-", "_"): v for key, v in options.items()}}
+        for key in changes.keys() - config_keys.keys() - recipe_keys.keys():
+            raise unknown("option", key, [*config_keys, *recipe_keys])
+        return (
+            config.changed({key: value for key, value in changes.items() if key in config_keys}),
+            recipe.changed({key: value for key, value in changes.items() if key in recipe_keys}),
+        )
+
+    def build(self, config: Mapping[str, Any], *, inputs: Inputs, classes: int) -> Network[Any]:
+        checked = self.network.default_config.changed(config)
+        return self.network(checked, inputs=inputs, classes=classes)
+
+
+MODELS = {
+    "mge-resnet": Model(MGEResNet),
+    "mge-resnet-literal": Model(
+        MGEResNet, {"size": 224, "reduction": "average", "scaling": "window", "shift": False}
+    ),
+    "mtfl-net": Model(MTFLNet),
+    "mtfl-net-literal": Model(MTFLNet, {"window": 1024, "current_samples": 1024, "shift": False}),
+    "compact": Model(Compact),
+}
+
+
+def model_named(name: str) -> Model:
+    if name not in MODELS:
+        raise unknown("model", name, MODELS)
+    return MODELS[name]

@@ -1,0 +1,105 @@
+"""Spectra as layers that any ONNX runtime computes quickly."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from brinell.arrays import ComplexArray, FloatArray, IntArray
+from brinell.models.network import constant
+
+ORDER_STEP, ORDER_LINES = 0.25, 64
+_ENVELOPE_BANDS = 4
+_TINY = 1e-12
+
+
+class Fourier(nn.Module):
+    """The first `lines` lines of the DFT of real rows, as two small matrix products.
+
+    This is one Cooley-Tukey step, and faster in ONNX Runtime than its DFT operator.
+    `samples` and `lines` are powers of two.
+    """
+
+    columns: Tensor
+    twiddles: Tensor
+    rows: Tensor
+
+    def __init__(self, samples: int, *, lines: int) -> None:
+        super().__init__()
+        self.height = min(1 << math.ceil(math.log2(samples) / 2), lines)
+        self.width, self.lines = samples // self.height, lines
+        down, across = np.arange(self.height), np.arange(self.width)
+
+        def turns(first: IntArray, second: IntArray, period: int) -> ComplexArray:
+            return np.exp(-2j * np.pi * np.outer(first, second) / period)
+
+        def apart(values: ComplexArray) -> FloatArray:
+            return np.stack([values.real, values.imag], axis=1)
+
+        constant(self, "columns", apart(turns(down, down, self.height)).reshape(-1, self.height))
+        constant(self, "twiddles", apart(turns(down, across, samples))[:, None])
+        # The four real products of a complex one stay apart, and this matrix adds them up.
+        last = turns(across, np.arange(lines // self.height), self.width)
+        signed = np.concatenate([last, 1j * last, 1j * last, -last])
+        constant(self, "rows", apart(signed).reshape(len(signed), -1))
+
+    def _parts(self, signal: Tensor) -> Tensor:
+        """(rows, height, 2 * lines / height): real parts, then imaginary ones."""
+        folded = self.columns @ signal.reshape(-1, self.height, self.width)
+        turned = folded.reshape(-1, self.height, 2, 1, self.width) * self.twiddles
+        return turned.reshape(-1, self.height, 4 * self.width) @ self.rows
+
+    def forward(self, signal: Tensor) -> tuple[Tensor, Tensor]:
+        """(rows, samples) to the real and the imaginary part, each (rows, lines)."""
+        parts = self._parts(signal).transpose(1, 2).reshape(-1, 2, self.lines)
+        return parts[:, 0], parts[:, 1]
+
+    def power(self, signal: Tensor) -> Tensor:
+        parts = self._parts(signal)
+        real, imaginary = torch.split(parts * parts, self.lines // self.height, dim=-1)
+        return (real + imaginary).transpose(1, 2).reshape(-1, self.lines)
+
+
+class OrderAxis(nn.Module):
+    """Reads spectra (batch, planes, lines) of windows `seconds` long at orders up to 16."""
+
+    lines_per_rpm: Tensor
+
+    def __init__(self, *, seconds: float, lines: int) -> None:
+        super().__init__()
+        self.last = lines - 1.001
+        orders = ORDER_STEP * np.arange(1, ORDER_LINES + 1)
+        constant(self, "lines_per_rpm", orders * seconds / 60)
+
+    def forward(self, spectra: Tensor, rpm: Tensor) -> Tensor:
+        line = (rpm * self.lines_per_rpm).clamp(0.0, self.last).expand(-1, spectra.shape[1], -1)
+        below = line.floor()
+        left, right = spectra.gather(2, below.long()), spectra.gather(2, below.long() + 1)
+        return left + (right - left) * (line - below)
+
+
+class BandEnvelopes(nn.Module):
+    """Squared-envelope spectra of four whitened bands: their mean and their highest.
+
+    Whitening removes gear tones and the transfer path, and the two summaries do not depend on
+    which band a machine rings in. So they carry over to bearings that were not trained on.
+    """
+
+    def __init__(self, samples: int) -> None:
+        super().__init__()
+        self.band_lines = samples // 2 // _ENVELOPE_BANDS
+        self.spectrum = Fourier(samples, lines=samples // 2)
+        self.band_signal = Fourier(self.band_lines, lines=self.band_lines)
+        self.envelope_spectrum = Fourier(self.band_lines, lines=self.band_lines // 2)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        """(batch, channels, samples) to (batch, 2, samples / 16), near 1 for noise."""
+        real, imaginary = self.spectrum(windows)
+        size = (real * real + imaginary * imaginary + _TINY).sqrt()
+        # The forward transform gives each band's signal backwards, which has the same spectrum.
+        (a, b), (c, d) = self.band_signal(real / size), self.band_signal(imaginary / size)
+        envelope = ((a - d) ** 2 + (b + c) ** 2) / self.band_lines - 1
+        power = self.envelope_spectrum.power(envelope) / self.band_lines
+        power = power.reshape(-1, windows.shape[1] * _ENVELOPE_BANDS, self.band_lines // 2)
+        return torch.stack([power.mean(dim=1), power.amax(dim=1)], dim=1)

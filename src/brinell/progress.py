@@ -1,0 +1,44 @@
+"""Progress on standard error: a bar on a terminal, an occasional line elsewhere."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+_SECONDS_BETWEEN_LINES = 10.0
+_bar_is_shown = False
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def track(items: Iterable[Item], description: str, *, total: int) -> Iterator[Item]:
+    """Yields `items`, showing how many of `total` are done."""
+    if total < 2 or _bar_is_shown:
+        return iter(items)
+    return (_with_bar if sys.stderr.isatty() else _with_lines)(items, description, total)
+
+
+def _with_bar(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    global _bar_is_shown
+    _bar_is_shown = True
+    try:
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            yield from bar.track(items, total=total, description=escape(description))
+    finally:
+        _bar_is_shown = False
+
+
+def _with_lines(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+    last = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            say(f"{description}: {done} of {total}")
+            last = time.monotonic()
+        yield item

@@ -1,0 +1,94 @@
+"""`simulate`: a labelled data set of simulated machines."""
+
+import csv
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from brinell.bearing import Orders, look_up
+from brinell.errors import BrinellError
+from brinell.files import PathLike, atomic, refuse_used_folder
+from brinell.progress import track
+from brinell.recording import Recording
+from brinell.simulation.machine import SEVERITIES, faults_of, random_machine
+from brinell.simulation.recorder import VIBRATION_RATE, record
+
+LABELS = ("normal", "inner", "outer", "ball", "cage", "inner+outer")
+MANIFEST = "recordings.csv"
+_SECONDS = (0.25, 600.0)
+_RPM = (30.0, 12_000.0)
+
+
+def simulate(
+    output: PathLike,
+    *,
+    labels: Sequence[str] = LABELS,
+    bearings: int = 8,
+    seconds: float = 4.0,
+    rpm: float | None = None,
+    bearing: str = "SKF 6205",
+    seed: int = 0,
+) -> Path:
+    """Writes a recording of `bearings` machines for each label, and returns their manifest.
+
+    Each has its own transfer path. The speed follows a crane's duty unless `rpm` holds it.
+    """
+    folder, orders = Path(output), look_up(bearing)[0].orders
+    labels = list(dict.fromkeys("+".join(faults_of(label)) or "normal" for label in labels))
+    if not _SECONDS[0] <= seconds <= _SECONDS[1]:
+        raise BrinellError(f"--seconds must lie between {_SECONDS[0]:g} and {_SECONDS[1]:g}.")
+    if rpm is not None and not _RPM[0] <= rpm <= _RPM[1]:
+        raise BrinellError(f"--rpm must lie between {_RPM[0]:g} and {_RPM[1]:g}.")
+    if not labels or not 1 <= bearings <= 10_000 or seed < 0:
+        raise BrinellError("Give at least one label, 1 to 10000 --bearings, and a seed from 0 up.")
+    refuse_used_folder(folder)
+    jobs = [(label, number) for label in labels for number in range(bearings)]
+    with atomic(folder) as scratch, ThreadPoolExecutor(4) as pool:
+        scratch.mkdir()
+        written = pool.map(
+            lambda job: _write(scratch, job[0], job[1], orders, seconds, rpm, seed), jobs
+        )
+        rows = list(track(written, "Simulating", total=len(jobs)))
+        with (scratch / MANIFEST).open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(rows)
+    return folder / MANIFEST
+
+
+def save(path: Path, recording: Recording) -> None:
+    """Writes an NPZ file with each channel and, as `<channel>_rate`, its rate."""
+    arrays: dict[str, Any] = {channel.name: channel.samples for channel in recording.channels}
+    arrays |= {f"{channel.name}_rate": channel.rate for channel in recording.channels}
+    np.savez(path, **arrays)
+
+
+def _write(
+    folder: Path,
+    label: str,
+    number: int,
+    orders: Orders,
+    seconds: float,
+    rpm: float | None,
+    seed: int,
+) -> dict[str, object]:
+    rng = np.random.default_rng([seed, number, *label.encode()])
+    severity = SEVERITIES[-1 - number % len(SEVERITIES)]
+    machine = random_machine(rng, orders=orders, label=label, severity=severity)
+    recording = record(machine, rng, seconds=seconds, rpm=rpm)
+    name = f"{label}_{number + 1:03d}"
+    save(folder / f"{name}.npz", recording)
+    return {
+        "path": f"{name}.npz",
+        "label": label,
+        "bearing_id": name,
+        "rate": f"{VIBRATION_RATE:g}",
+        "rpm": f"{recording.rpm:.1f}",
+        **{key: f"{order:.4f}" for key, order in asdict(orders).items()},
+        "severity": severity if machine.faults else 0,
+        "origin": "simulated",
+    }

@@ -1,0 +1,63 @@
+"""Weights, and the state of unfinished training, as safetensors."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from brinell.errors import BrinellError, one_line
+from brinell.files import atomic
+
+History = list[dict[str, Any]]
+_OPTIMIZER = "optimizer/"
+
+
+def save_weights(path: Path, network: nn.Module) -> None:
+    _write(path, network.state_dict(), {})
+
+
+def load_weights(path: Path, network: nn.Module) -> tuple[dict[str, Tensor], dict[str, str]]:
+    """Fills `network`, and returns the file's optimizer tensors and metadata."""
+    try:
+        with safe_open(path, framework="pt") as file:
+            stored = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            metadata = file.metadata() or {}
+        rest = {name: stored.pop(name) for name in list(stored) if name.startswith(_OPTIMIZER)}
+        network.load_state_dict(stored)
+    except (OSError, SafetensorError, RuntimeError) as error:
+        raise BrinellError(f"{path}: is damaged or missing ({one_line(error)}).") from None
+    return rest, metadata
+
+
+def save_checkpoint(
+    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, history: History
+) -> None:
+    state = {
+        f"{_OPTIMIZER}{name}/{key}": value
+        for name, parameter in network.named_parameters()
+        for key, value in optimizer.state[parameter].items()
+    }
+    _write(path, {**network.state_dict(), **state}, {"history": json.dumps(history)})
+
+
+def load_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> History:
+    state, metadata = load_weights(path, network)
+    for stored_name, value in state.items():
+        _, name, key = stored_name.split("/")
+        parameter = network.get_parameter(name)
+        # Fused optimizers need their state laid out in memory as its parameter is.
+        laid_out = torch.empty_like(parameter).copy_(value) if value.ndim else value
+        optimizer.state[parameter][key] = laid_out.to(parameter.device)
+    history: History = json.loads(metadata["history"])
+    return history
+
+
+def _write(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str]) -> None:
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    with atomic(path) as scratch:
+        scratch.write_bytes(save(plain, metadata))

@@ -1,0 +1,138 @@
+"""`evaluate`: a finished run, scored on its test part or on other data."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from brinell.alignment import Batch
+from brinell.arrays import FloatArray
+from brinell.datasets import (
+    NOISE_KINDS,
+    Corpus,
+    Data,
+    Loaded,
+    NoiseKind,
+    Windows,
+    load,
+    open_dataset,
+)
+from brinell.errors import BrinellError, unknown, warn
+from brinell.files import PathLike
+from brinell.io import ReadOptions, channel_names
+from brinell.recording import Kind
+from brinell.training.feed import AddedNoise, Feed
+from brinell.training.metrics import Score
+from brinell.training.run_folder import Run
+from brinell.training.running import predict
+from brinell.training.scoring import score
+
+_WIDEST_SNR = 200.0
+
+
+def evaluate(
+    run: PathLike | Run,
+    data: Data | None = None,
+    *,
+    snr: float | None = None,
+    noise: NoiseKind = "white",
+    model_file: PathLike | None = None,
+    states: Sequence[str] = (),
+    rate: float | None = None,
+    rpm: float | None = None,
+    channel: str | Sequence[str] = (),
+    encoding: str | None = None,
+) -> Score:
+    """Accuracy, precision, recall, F1 and the confusion matrix of `run`.
+
+    Without `data` they are of its test part. Of recordings in `data` that the run was made from,
+    only the test windows count. `snr` adds `noise` that many dB below each channel's power.
+    `model_file` is an export of the run, to be scored in its place.
+    """
+    if noise not in NOISE_KINDS:
+        raise unknown("kind of noise", noise, NOISE_KINDS)
+    if snr is not None and not abs(snr) <= _WIDEST_SNR:
+        raise BrinellError(f"--snr is {snr:g}, but must lie within {_WIDEST_SNR:g} dB of 0.")
+    run = Run.open(run)
+    config, classify = run.config, _classifier(run, model_file)
+    if data is None:
+        corpus, windows = own_corpus(run), run.split.test.array
+        is_own, simulated = True, config.data.simulated
+    else:
+        reading = ReadOptions(rate, rpm, channel_names(channel), encoding=encoding)
+        dataset = open_dataset(data, reading, states=states)
+        corpus = Corpus(load(dataset, _kinds(run)), config.inputs, config.labels)
+        windows, is_own = _untrained_windows(run, corpus, dataset.name)
+        simulated = dataset.is_simulated
+    added = None if snr is None else AddedNoise(snr, noise)
+    batches = Feed(corpus, run.network.hilbert).fixed(windows, added)
+    return score(
+        np.concatenate([classify(batch) for batch in batches]),
+        run.network,
+        corpus,
+        windows,
+        folder=run.folder,
+        config=config,
+        limits=run.classifier.card.limits,
+        split=run.split.name if is_own else None,
+        simulated=simulated,
+        noise=added,
+    )
+
+
+def own_corpus(run: Run, data: Data | None = None) -> Corpus:
+    """The recordings that `run` was made from: where they were then, or in `data`."""
+    origin = run.config.data
+    if data is None:
+        if origin.path is None or not Path(origin.path).exists():
+            raise BrinellError(
+                f"{run.folder}: its data ({origin.path or 'arrays'}) is not there any more. "
+                "Give the data after the run."
+            )
+        data = origin.path
+    dataset = open_dataset(data, origin.options, states=origin.states)
+    found = {item.digest: item for item in load(dataset, _kinds(run))}
+    own: list[Loaded] = []
+    for stored in run.split.recordings:
+        if stored.digest not in found or found[stored.digest].entry.label != stored.label:
+            raise BrinellError(
+                f"{stored.name}: has changed or gone since {run.folder} was trained on it. "
+                "Give the data as it was, after the run."
+            )
+        own.append(found[stored.digest])
+    return Corpus(own, run.config.inputs, run.config.labels)
+
+
+def _classifier(run: Run, model_file: PathLike | None) -> Callable[[Batch], FloatArray]:
+    if model_file is None:
+        return partial(predict, run.network)
+    from brinell.card.model_file import ModelFile
+
+    exported = ModelFile(Path(model_file))
+    if exported.card.model_dump() != run.classifier.card.model_dump():
+        raise BrinellError(f"{model_file}: was not exported from {run.folder}.")
+    return exported.graph_logits
+
+
+def _kinds(run: Run) -> list[Kind]:
+    return [stream.kind for stream in run.config.inputs.streams]
+
+
+def _untrained_windows(run: Run, corpus: Corpus, name: str) -> tuple[Windows, bool]:
+    """The windows that training never saw, and whether all are of the run's test part."""
+    number_of = {stored.digest: number for number, stored in enumerate(run.split.recordings)}
+    numbers = np.array([number_of.get(item.digest, -1) for item in corpus.loaded])
+    tiles, test = corpus.tiling(), run.split.test.array
+    parts = [tiles[numbers[tiles[:, 0]] < 0]]
+    for index in np.flatnonzero(numbers >= 0):
+        starts = test[test[:, 0] == numbers[index], 1]
+        parts.append(np.c_[np.full(len(starts), index), starts])
+    windows = np.concatenate(parts)
+    if not len(windows):
+        raise BrinellError(
+            f"{name}: {run.folder} was trained on all of it, so a score says nothing."
+        )
+    if known := int((numbers >= 0).sum()):
+        warn(f"{name}: {known} recordings are the run's own. Only their test windows are scored.")
+    return windows, bool((numbers >= 0).all())

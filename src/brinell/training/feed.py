@@ -1,0 +1,96 @@
+"""The windows that a network is trained and scored on, made ready in chunks of bounded size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from brinell.alignment import Batch
+from brinell.arrays import IntArray
+from brinell.datasets import NOISE_KINDS, Corpus, NoiseKind, Part, Windows, in_chunks, with_noise
+from brinell.frontends import HilbertHuang, prepared
+from brinell.models import Recipe
+from brinell.progress import track
+
+_CHUNK_WINDOWS = 256
+
+
+@dataclass(frozen=True)
+class AddedNoise:
+    """Noise `snr` dB below the power of the whole channel."""
+
+    snr: float
+    kind: NoiseKind = "white"
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Feed:
+    corpus: Corpus
+    hilbert: HilbertHuang | None
+
+    def fixed(self, windows: Windows, noise: AddedNoise | None = None) -> Iterator[Batch]:
+        """These very windows, in their order."""
+        corpus = self.corpus
+        chunks = list(in_chunks(windows, _CHUNK_WINDOWS))
+        for index, chunk in enumerate(track(chunks, "Scoring", total=len(chunks))):
+            batch = corpus.cut(chunk)
+            if noise:
+                batch = with_noise(
+                    batch,
+                    corpus.inputs,
+                    snr=noise.snr,
+                    kind=noise.kind,
+                    rng=np.random.default_rng([noise.seed, index]),
+                    powers={s.kind: corpus.powers(chunk, s.kind) for s in corpus.inputs.waves},
+                )
+            yield prepared(batch, self.hilbert, cached=True)
+
+    @staticmethod
+    def steps(part: Part, recipe: Recipe) -> int:
+        return max(round(len(part.windows) / recipe.batch), 1)
+
+    def epoch(
+        self, part: Part, recipe: Recipe, *, seed: int, epoch: int
+    ) -> Iterator[tuple[Batch, IntArray]]:
+        """Augmented batches and their classes. They depend on nothing but `seed` and `epoch`."""
+        draw = epoch % recipe.cached_draws if self.hilbert else epoch
+        drawing, ordering = (np.random.default_rng([seed, *key]) for key in ((0, draw), (1, epoch)))
+        windows = self._anywhere(part, drawing) if recipe.shift else part.array
+        batches = np.array_split(drawing.permutation(windows), self.steps(part, recipe))
+        # A chunk keeps its windows and its noise through a draw, so that the cache knows them.
+        each = max(_CHUNK_WINDOWS // recipe.batch, 1)
+        for first in ordering.permutation(range(0, len(batches), each)).tolist():
+            own = batches[first : first + each]
+            chunk = np.concatenate(own)
+            noisy = self.augmented(chunk, recipe, np.random.default_rng([seed, 2, draw, first]))
+            ready, targets = prepared(noisy, self.hilbert, cached=True), self.corpus.targets(chunk)
+            for rows in np.array_split(ordering.permutation(len(chunk)), len(own)):
+                yield {kind: values[rows] for kind, values in ready.items()}, targets[rows]
+
+    def _anywhere(self, part: Part, rng: np.random.Generator) -> Windows:
+        """As many windows as the part lists, evenly over the classes, cut anywhere in its spans."""
+        recording, start, stop = np.array(part.spans).T
+        room = stop - start - self.corpus.inputs.window + 1
+        classes = self.corpus.classes[recording]
+        drawn = []
+        shares = np.array_split(np.arange(len(part.windows)), len(self.corpus.labels))
+        for label, share in enumerate(shares):
+            weights = np.where(classes == label, stop - start, 0)
+            spans = rng.choice(len(weights), len(share), p=weights / weights.sum())
+            drawn.append(np.c_[recording[spans], start[spans] + rng.integers(room[spans])])
+        return np.concatenate(drawn)
+
+    def augmented(self, windows: Windows, recipe: Recipe, rng: np.random.Generator) -> Batch:
+        """These raw windows, some with the recipe's noise."""
+        batch = self.corpus.cut(windows)
+        noisy_rows = np.flatnonzero(rng.random(len(windows)) < recipe.noisy_share)
+        kinds = NOISE_KINDS if recipe.noise == "mixed" else (recipe.noise,)
+        for kind, rows in zip(kinds, np.array_split(noisy_rows, len(kinds)), strict=True):
+            if len(rows):
+                snr = rng.uniform(recipe.lowest_snr, recipe.highest_snr, len(rows))
+                some = {sensor: values[rows] for sensor, values in batch.items()}
+                noisy = with_noise(some, self.corpus.inputs, snr=snr, kind=kind, rng=rng)
+                for sensor, values in noisy.items():
+                    batch[sensor][rows] = values
+        return batch

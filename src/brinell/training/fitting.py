@@ -1,0 +1,158 @@
+"""The one training loop."""
+
+import itertools
+import math
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from brinell.arrays import FloatArray
+from brinell.datasets import Split, Windows
+from brinell.errors import BrinellError
+from brinell.models import Network, Recipe
+from brinell.progress import say, track
+from brinell.recording import Kind
+from brinell.training.checkpoint import History, load_checkpoint, save_checkpoint
+from brinell.training.feed import Feed
+from brinell.training.running import best_device, forward, has_bfloat16, predict, tensors
+
+# Epochs that are quicker than this are not each worth a checkpoint and a line.
+_SECONDS_BETWEEN_CHECKPOINTS = 1.0
+_SETTLING_BATCHES = 24
+_DISTILLATION_TEMPERATURE = 2.0
+_TEACHER_WEIGHT = 0.5
+
+
+def logits_of(
+    network: Network[Any], feed: Feed, windows: Windows, *, bfloat16: bool = False
+) -> FloatArray:
+    return np.concatenate([predict(network, b, bfloat16=bfloat16) for b in feed.fixed(windows)])
+
+
+def validation_accuracy(
+    network: Network[Any], feed: Feed, split: Split, *, bfloat16: bool = False
+) -> float:
+    windows = split.validation.array
+    logits = logits_of(network, feed, windows, bfloat16=bfloat16)
+    return float(np.mean(logits.argmax(axis=1) == feed.corpus.targets(windows)))
+
+
+@dataclass
+class Fitting:
+    """Trains `network` in place. A `teacher`'s probabilities join the labels as targets."""
+
+    network: Network[Any]
+    feed: Feed
+    split: Split
+    recipe: Recipe
+    seed: int
+    teacher: Network[Any] | None = None
+
+    def __post_init__(self) -> None:
+        self.bfloat16 = self.recipe.precision == "auto" and has_bfloat16(best_device())
+        self.optimizer = _optimizer(self.network, self.recipe)
+
+    def run(self, checkpoint: Path) -> History:
+        """All epochs, going on from `checkpoint` if it is there, to the same weights."""
+        history: History = []
+        if checkpoint.exists():
+            history = load_checkpoint(checkpoint, self.network, self.optimizer)
+            say(f"Resuming after epoch {len(history)}")
+        saved = -math.inf
+        for epoch in range(len(history), self.recipe.epochs):
+            began = time.monotonic()
+            row = {"epoch": epoch + 1, **self.train_epoch(epoch)}
+            row["validation_accuracy"] = validation_accuracy(
+                self.network, self.feed, self.split, bfloat16=self.bfloat16
+            )
+            history.append({**row, "seconds": round(time.monotonic() - began, 3)})
+            if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
+                save_checkpoint(checkpoint, self.network, self.optimizer, history)
+                saved = time.monotonic()
+                say(
+                    f"Epoch {epoch + 1} of {self.recipe.epochs}: loss {row['loss']:.3f}, "
+                    f"validation {row['validation_accuracy']:.1%}"
+                )
+        self._settle_norms()
+        return history
+
+    def train_epoch(self, epoch: int) -> dict[str, float]:
+        self.network.train()
+        steps = self.feed.steps(self.split.train, self.recipe)
+        batches = self.feed.epoch(self.split.train, self.recipe, seed=self.seed, epoch=epoch)
+        torch.manual_seed(int(np.random.default_rng([self.seed, epoch]).integers(1 << 62)))
+        totals = torch.zeros(2, device=best_device())
+        description = f"Epoch {epoch + 1} of {self.recipe.epochs}"
+        for step, (batch, classes) in enumerate(track(batches, description, total=steps)):
+            done = (epoch * steps + step + 0.5) / (self.recipe.epochs * steps)
+            self.optimizer.param_groups[0]["lr"] = learning_rate(self.recipe, done)
+            inputs, targets = (
+                tensors(batch, self.network),
+                torch.from_numpy(classes).to(totals.device),
+            )
+            logits = forward(self.network, inputs, bfloat16=self.bfloat16)
+            loss = self._loss(inputs, logits, targets)
+            self.optimizer.zero_grad()
+            loss.backward()
+            self.optimizer.step()
+            totals += torch.stack(
+                [loss.detach() * len(targets), (logits.argmax(1) == targets).sum()]
+            )
+        mean_loss, accuracy = (totals / len(self.split.train.windows)).tolist()
+        if not math.isfinite(mean_loss):
+            raise BrinellError("Training diverged. Start anew with a lower --set learning_rate=.")
+        return {"loss": mean_loss, "accuracy": accuracy}
+
+    def _loss(self, inputs: dict[Kind, Tensor], logits: Tensor, targets: Tensor) -> Tensor:
+        loss = functional.cross_entropy(
+            logits, targets, label_smoothing=self.recipe.label_smoothing
+        )
+        if self.teacher is None:
+            return loss
+        with torch.no_grad():
+            taught = forward(self.teacher.eval(), inputs, bfloat16=self.bfloat16)
+        heat = _DISTILLATION_TEMPERATURE
+        soft = functional.kl_div(
+            (logits / heat).log_softmax(1), (taught / heat).softmax(1), reduction="batchmean"
+        )
+        return (1 - _TEACHER_WEIGHT) * loss + _TEACHER_WEIGHT * heat**2 * soft
+
+    @torch.no_grad()
+    def _settle_norms(self) -> None:
+        """Measures the batch norms' statistics on the final weights; the running ones lag."""
+        norms = [
+            m for m in self.network.modules() if isinstance(m, nn.BatchNorm1d | nn.BatchNorm2d)
+        ]
+        self.network.eval()
+        momenta = [norm.momentum for norm in norms]
+        for norm in norms:
+            norm.reset_running_stats()
+            norm.train().momentum = None
+        batches = self.feed.epoch(self.split.train, self.recipe, seed=self.seed, epoch=0)
+        for batch, _ in itertools.islice(batches, _SETTLING_BATCHES):
+            forward(self.network, tensors(batch, self.network), bfloat16=self.bfloat16)
+        for norm, momentum in zip(norms, momenta, strict=True):
+            norm.eval().momentum = momentum
+
+
+def learning_rate(recipe: Recipe, done: float) -> float:
+    """The rate when the share `done` of all steps is behind."""
+    if done < recipe.warm_up:
+        return recipe.learning_rate * done / recipe.warm_up
+    falling = (done - recipe.warm_up) / (1 - recipe.warm_up)
+    return recipe.learning_rate * (1 + math.cos(math.pi * falling)) / 2
+
+
+def _optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    shared: dict[str, Any] = {"lr": recipe.learning_rate, "weight_decay": recipe.weight_decay}
+    if recipe.optimizer == "sgd":
+        return torch.optim.SGD(
+            network.parameters(), momentum=0.9, nesterov=True, fused=True, **shared
+        )
+    return torch.optim.AdamW(network.parameters(), fused=True, **shared)

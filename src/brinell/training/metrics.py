@@ -1,0 +1,83 @@
+"""Scores, each with what it was measured on."""
+
+from typing import Any
+
+import numpy as np
+
+from brinell.arrays import FloatArray, IntArray
+from brinell.settings import Settings
+
+_CONFIDENCE_BINS = 10
+
+
+class ClassScore(Settings):
+    precision: float
+    recall: float
+    f1: float
+    windows: int
+
+
+class Score(Settings):
+    """Precision, recall and F1 are means over the classes that occur or are predicted.
+
+    `confusion[true][predicted]` counts windows. Accuracy counts every window, also the share
+    `uncertain` that a diagnosis would not answer.
+    """
+
+    run: str
+    model: str
+    split: str
+    caveat: str
+    simulated: bool
+    accuracy: float
+    precision: float
+    recall: float
+    macro_f1: float
+    labels: tuple[str, ...]
+    confusion: tuple[tuple[int, ...], ...]
+    per_class: dict[str, ClassScore]
+    windows: int
+    uncertain: float
+    calibration_error: float
+    parameters: int
+    gflops: float
+    snr: float | None
+    noise: str | None
+    trained_with_noise: bool
+    # Of a pruned run: the share of channels removed, and the share that each branch kept.
+    ratio: float | None = None
+    kept: dict[str, float] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def classification(
+    probabilities: FloatArray, targets: IntArray, labels: tuple[str, ...]
+) -> dict[str, Any]:
+    """The fields of a `Score` that follow from predictions."""
+    predicted, count = probabilities.argmax(axis=1), len(labels)
+    confusion = np.bincount(targets * count + predicted, minlength=count**2).reshape(count, count)
+    hits, true, called = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    precision, recall = hits / np.maximum(called, 1), hits / np.maximum(true, 1)
+    f1 = 2 * hits / np.maximum(true + called, 1)
+    occurs = true + called > 0
+    confidence = probabilities.max(axis=1)
+    bins = np.minimum(confidence * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
+    excess = np.bincount(bins, confidence - (predicted == targets))
+    return {
+        "accuracy": hits.sum() / len(targets),
+        "precision": precision[occurs].mean(),
+        "recall": recall[occurs].mean(),
+        "macro_f1": f1[occurs].mean(),
+        "labels": labels,
+        "confusion": confusion.tolist(),
+        "per_class": {
+            label: ClassScore(
+                precision=precision[i], recall=recall[i], f1=f1[i], windows=int(true[i])
+            )
+            for i, label in enumerate(labels)
+        },
+        "windows": len(targets),
+        "calibration_error": np.abs(excess).sum() / len(targets),
+    }

@@ -1,0 +1,61 @@
+"""Runs a network on the best device there is."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from brinell.alignment import Batch
+from brinell.arrays import FloatArray
+from brinell.card import ModelCard
+from brinell.frontends import prepared
+from brinell.models import Network
+from brinell.recording import Kind
+
+_WINDOWS_A_PASS = 32
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def placed(network: Network[Any]) -> Network[Any]:
+    """The network on the best device, with channels last, where convolutions are fastest."""
+    return network.to(best_device(), memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+
+
+def tensors(batch: Batch, network: Network[Any]) -> dict[Kind, Tensor]:
+    device = next(network.parameters()).device
+    return {kind: torch.from_numpy(values).to(device) for kind, values in batch.items()}
+
+
+def forward(network: Network[Any], batch: dict[Kind, Tensor], *, bfloat16: bool = False) -> Tensor:
+    features = network.front_end(batch)
+    with torch.autocast(features[0].device.type, torch.bfloat16, enabled=bfloat16):
+        return network.classify(features).float()
+
+
+@torch.no_grad()
+def predict(network: Network[Any], batch: Batch, *, bfloat16: bool = False) -> FloatArray:
+    """Logits for windows that have passed any outer front end."""
+    network.eval()
+    parts = zip(*(t.split(_WINDOWS_A_PASS) for t in tensors(batch, network).values()), strict=True)
+    logits = [forward(network, dict(zip(batch, p, strict=True)), bfloat16=bfloat16) for p in parts]
+    return torch.cat(logits).cpu().numpy()
+
+
+@dataclass(frozen=True)
+class TorchClassifier:
+    card: ModelCard
+    network: Network[Any]
+
+    def logits(self, batch: Batch) -> FloatArray:
+        return predict(self.network, prepared(batch, self.card.hilbert))

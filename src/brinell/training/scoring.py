@@ -1,0 +1,74 @@
+"""Calibrates a network on the validation part, and scores it on given windows."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from brinell.arrays import FloatArray
+from brinell.card import Limits, fit_limits, is_decided, signatures
+from brinell.datasets import CAVEATS, Corpus, Split, SplitName, Windows
+from brinell.models import Network, gflops, parameter_count
+from brinell.training.feed import AddedNoise, Feed
+from brinell.training.fitting import logits_of
+from brinell.training.metrics import Score, classification
+from brinell.training.run_folder import RunConfig
+
+_OTHER_DATA = (
+    "These recordings are not the run's own, but nothing checks that their bearings are new."
+)
+
+
+def calibrate(network: Network[Any], feed: Feed, split: Split) -> Limits:
+    train, validation = split.train.array, split.validation.array
+    return fit_limits(
+        train=_signatures(feed.corpus, train),
+        train_recordings=train[:, 0],
+        train_rpm=feed.corpus.rpm(np.r_[train, validation]),
+        validation=_signatures(feed.corpus, validation),
+        logits=logits_of(network, feed, validation),
+        targets=feed.corpus.targets(validation),
+    )
+
+
+def score(
+    logits: FloatArray,
+    network: Network[Any],
+    corpus: Corpus,
+    windows: Windows,
+    *,
+    folder: Path,
+    config: RunConfig,
+    limits: Limits,
+    split: SplitName | None,
+    simulated: bool,
+    noise: AddedNoise | None = None,
+) -> Score:
+    """Of the `logits` for these `windows`. `split` is None for other data than the run's."""
+    probabilities = limits.probabilities(logits)
+    is_answered = (
+        is_decided(probabilities)
+        & (limits.distances(_signatures(corpus, windows, noise)) <= limits.radius)
+        & limits.speed_is_known(corpus.rpm(windows))
+    )
+    return Score(
+        run=str(folder),
+        model=config.model,
+        split=split or "other",
+        caveat=CAVEATS[split] if split else _OTHER_DATA,
+        simulated=simulated,
+        uncertain=1 - is_answered.mean(),
+        parameters=parameter_count(network),
+        gflops=gflops(network),
+        snr=noise.snr if noise else None,
+        noise=noise.kind if noise else None,
+        trained_with_noise=config.recipe.noisy_share > 0,
+        ratio=config.pruning.ratio if config.pruning else None,
+        kept=config.pruning.kept if config.pruning else None,
+        **classification(probabilities, corpus.targets(windows), config.labels),
+    )
+
+
+def _signatures(corpus: Corpus, windows: Windows, noise: AddedNoise | None = None) -> FloatArray:
+    raw = Feed(corpus, hilbert=None).fixed(windows, noise)
+    return np.concatenate([signatures(batch, corpus.inputs) for batch in raw])
