@@ -208,8 +208,8 @@ def _at_random(
 ) -> tuple[Spans, Spans, Spans]:
     parts = Spans(), Spans(), Spans()
     for tiles in _tiles_by_label(members, spans, window).values():
-        shuffled = [Span(*tiles[i], tiles[i][1] + window) for i in rng.permutation(len(tiles))]
-        _deal(shuffled, shares, parts)
+        shuffled = rng.permutation(tiles).tolist()
+        _deal([Span(index, start, start + window) for index, start in shuffled], shares, parts)
     return parts
 
 

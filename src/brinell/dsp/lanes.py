@@ -31,7 +31,8 @@ _floats, _mask = _Vector("Lanes"), _Vector("LaneMask")
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Vector) -> None:
-        super().__init__(manager, kind, _FLOATS if kind == _floats else _BITS)
+        vector = _FLOATS if kind == _floats else _BITS
+        super().__init__(manager, kind, vector)  # type: ignore[no-untyped-call]
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:

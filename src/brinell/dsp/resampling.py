@@ -39,7 +39,8 @@ def resample(signal: FloatArray, *, rate: float, to: float) -> FloatArray:
     changed: FloatArray = resample_poly(
         signal - offset, up, down, axis=-1, window=taps, padtype="edge"
     )
-    return changed + offset
+    changed += offset
+    return changed
 
 
 def resample_part(

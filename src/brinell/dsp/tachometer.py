@@ -23,7 +23,8 @@ def pulse_times(
         before = np.where(edges > 0, block[edges - 1], last_sample)
         found.append(offset + edges - (block[edges] - high) / (block[edges] - before))
         offset, last_sample, was_high = offset + len(block), block[-1], bool(is_high[-1])
-    return np.concatenate(found) / rate
+    seconds: FloatArray = np.concatenate(found) / rate
+    return seconds
 
 
 def rpm_of_pulses(times: FloatArray, *, pulses_per_rev: float) -> tuple[FloatArray, FloatArray]:

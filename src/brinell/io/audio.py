@@ -7,7 +7,7 @@ from pathlib import Path
 import soundfile
 
 from brinell.arrays import FloatArray
-from brinell.io.contents import Contents, ReadOptions, Signal
+from brinell.io.contents import Contents, ReadOptions, Signal, blaming
 from brinell.recording import LazySamples
 
 
@@ -16,7 +16,10 @@ def read_file(path: Path, options: ReadOptions) -> Contents:
 
     def read(index: int, start: int, stop: int) -> FloatArray:
         block: FloatArray
-        block, _ = soundfile.read(path, start=start, stop=stop, dtype="float32", always_2d=True)
+        with blaming(str(path)):
+            block, _ = soundfile.read(path, start=start, stop=stop, dtype="float32", always_2d=True)
+            if len(block) < stop - start:
+                raise EOFError("it ends before its header says")
         return block[:, index]
 
     signals = [

@@ -3,6 +3,8 @@
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from brinell.arrays import FloatArray
-from brinell.errors import BrinellError
+from brinell.errors import BrinellError, one_line
 from brinell.recording import Kind, LazySamples, Samples
 
 MAX_CHANNELS = 256
@@ -25,6 +27,28 @@ class FormatError(BrinellError):
 
 class UnreadableError(BrinellError):
     """A file that is truncated, garbled or not of the format that its name says."""
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Turns whatever goes wrong while reading into one line that starts with the file's name."""
+    try:
+        yield
+    except FormatError as error:
+        raise BrinellError(f"{name}: {error}") from None
+    except BrinellError:
+        raise
+    except FileNotFoundError:
+        raise BrinellError(f"{name}: no such file.") from None
+    except UnicodeError as error:
+        raise BrinellError(
+            f"{name}: is not text in the expected encoding, nor a known binary format. "
+            "Pass --encoding, such as cp1252 or utf-16."
+        ) from error
+    except Exception as error:  # Parsers of damaged files raise errors of every type.
+        raise UnreadableError(
+            f"{name}: cannot be read ({one_line(error)}). Is it truncated or damaged?"
+        ) from error
 
 
 @dataclass(frozen=True)

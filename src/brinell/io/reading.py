@@ -4,8 +4,7 @@ import importlib
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,14 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brinell.errors import BrinellError, one_line, warn
+from brinell.errors import warn
 from brinell.files import PathLike
 from brinell.io.contents import (
     Contents,
     FormatError,
     ReadOptions,
     Signal,
-    UnreadableError,
+    blaming,
     require_few_channels,
 )
 from brinell.io.naming import kind_of, split_unit
@@ -81,28 +80,6 @@ def read_with(source: Source, options: ReadOptions) -> Recording:
     for note in found.notes:
         warn(f"{name}: {note}.")
     return recording
-
-
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """Turns whatever goes wrong while reading into one line that starts with the file's name."""
-    try:
-        yield
-    except FormatError as error:
-        raise BrinellError(f"{name}: {error}") from None
-    except BrinellError:
-        raise
-    except FileNotFoundError:
-        raise BrinellError(f"{name}: no such file.") from None
-    except UnicodeError as error:
-        raise BrinellError(
-            f"{name}: is not text in the expected encoding, nor a known binary format. "
-            "Pass --encoding, such as cp1252 or utf-16."
-        ) from error
-    except Exception as error:  # Parsers of damaged files raise errors of every type.
-        raise UnreadableError(
-            f"{name}: cannot be read ({one_line(error)}). Is it truncated or damaged?"
-        ) from error
 
 
 def _read_file(path: Path, options: ReadOptions) -> Contents:

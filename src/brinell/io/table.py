@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from brinell.errors import BrinellError
+from brinell.io.contents import blaming
 from brinell.io.delimited import open_text
-from brinell.io.reading import blaming
 
 _TITLE_LINES = 50
 _LONGEST_LINE = 1 << 16

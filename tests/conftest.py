@@ -1,0 +1,100 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import brinell
+from brinell.cli import main
+
+# Test workers share the cores, and spinning threads would slow them all.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+RATE = 8000
+TONES = {"low": 400, "middle": 1300, "high": 2900}
+
+
+def tone(label, *, seconds=3.0, rate=RATE, seed=0):
+    """A signal that any model tells from the other labels' at once."""
+    rng = np.random.default_rng([seed, TONES[label]])
+    time = np.arange(round(seconds * rate)) / rate
+    noise = 0.1 * np.sqrt(rate / RATE) * rng.standard_normal(len(time))
+    return (np.sin(2 * np.pi * TONES[label] * time) + noise).astype(np.float32)
+
+
+def write_tones(folder):
+    folder.mkdir(exist_ok=True)
+    for label in TONES:
+        np.save(folder / f"{label}.npy", tone(label))
+    rows = "".join(f"{label}.npy,{label},{RATE},1500\n" for label in TONES)
+    (folder / "tones.csv").write_text("path,label,rate,rpm\n" + rows)
+    return folder / "tones.csv"
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["BRINELL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def real():
+    if "BRINELL_TEST_DATA" not in os.environ:
+        pytest.skip("BRINELL_TEST_DATA is not set")
+    return Path(os.environ["BRINELL_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def base_python():
+    if "BRINELL_BASE_PYTHON" not in os.environ:
+        pytest.skip("BRINELL_BASE_PYTHON is not set; `make test` sets it")
+    return os.environ["BRINELL_BASE_PYTHON"]
+
+
+@pytest.fixture(scope="session")
+def tones(tmp_path_factory):
+    return write_tones(tmp_path_factory.mktemp("tones"))
+
+
+@pytest.fixture(scope="session")
+def tone_run(tones, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "tones"
+    brinell.train(tones, folder, model="compact", epochs=30)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tone_file(tone_run):
+    return Path(brinell.export(tone_run, tone_run.with_suffix(".onnx")).file)
+
+
+@pytest.fixture(scope="session")
+def fleet(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fleet") / "data"
+    return brinell.simulate(folder, labels=["normal", "outer"], bearings=4, seconds=1.5)
