@@ -29,11 +29,11 @@ def test_kinematic_identities(balls, ratio, angle):
 
 @pytest.mark.parametrize("typed", ["6205", "6205-2RS", "6205 zz", "62052RS", "NSK6205/C3"])
 def test_suffixes_and_unlisted_makers_give_every_known_geometry(typed):
-    assert [geometry.balls for geometry in look_up(typed)] == [9, 9]
+    assert [round(orders.bpfo + orders.bpfi) for orders in look_up(typed)] == [9, 9]
 
 
 def test_a_listed_maker_gives_its_own_geometry():
-    assert look_up("fag 6203-2Z") == (Geometry(8, 6.75, 28.55),)
+    assert look_up("fag 6203-2Z") == (Geometry(8, 6.75, 28.55).orders,)
 
 
 @pytest.mark.parametrize("typed", ["16205", "62051", "6204", "", "NU205"])

@@ -34,7 +34,7 @@ def test_a_manifest_as_a_spreadsheet_saves_it(tmp_path):
         ("file,label\nlow.npy,a", "column named 'path'"),
         ("path,label,rate\nlow.npy,,8000", "line 2: has no label"),
         ("path;label;rate\nlow.npy;a;8.000", "thousands or a decimal"),
-        ("path,label,rate,bpfo\nlow.npy,a,8000,3.5", "only some of the orders"),
+        ("path,label,rate,bpfo\nlow.npy,a,8000,3.5", "needs all the orders"),
     ],
 )
 def test_flawed_manifests(tmp_path, text, cause):
@@ -60,9 +60,9 @@ def test_label_folders_at_different_rates_meet_at_the_lowest(tmp_path):
 )
 def test_duplicates_are_caught(copy):
     signal = tone("low")
-    with pytest.warns(BrinellWarning, match="array 2: is a duplicate.*array 1"):
+    with pytest.warns(BrinellWarning, match=r"array 2: is a duplicate.*array 1"):
         assert len(loaded([(signal, "a"), (copy(signal), "a")], rate=RATE)) == 1
-    with pytest.raises(BrinellError, match="duplicate.*labelled b and not a"):
+    with pytest.raises(BrinellError, match=r"duplicate.*labelled b and not a"):
         loaded([(signal, "a"), (copy(signal), "b")], rate=RATE)
 
 

@@ -51,7 +51,7 @@ def test_mtfl_net_on_fusion_data(fleet, tmp_path):
         for name in ("run", "model.onnx")
     )
     assert by_file.confidence == pytest.approx(by_run.confidence, abs=1e-3)
-    with pytest.raises(BrinellError, match="lacks a current sensor.*current_r"):
+    with pytest.raises(BrinellError, match=r"lacks a current sensor.*current_r"):
         brinell.diagnose(tone("low"), rate=RATE, rpm=1500, model=tmp_path / "model.onnx")
 
 
@@ -156,7 +156,7 @@ def test_nothing_is_overwritten_unasked(tones, tone_run, tmp_path):
         brinell.train(tones, tone_run)
     for name in ("notes.txt", "config.json"):
         (tmp_path / name).write_text("{}")
-        with pytest.raises(BrinellError, match="not a run folder|not Brinell's"):
+        with pytest.raises(BrinellError, match=r"not a run folder|not Brinell's"):
             brinell.train(tones, tmp_path, overwrite=True)
         assert (tmp_path / name).read_text() == "{}"
 

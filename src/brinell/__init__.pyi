@@ -4,11 +4,11 @@ from .bearing import Orders as Orders
 from .compression import export as export
 from .compression import prune as prune
 from .diagnosis import Diagnosis as Diagnosis
-from .diagnosis import diagnose as diagnose
-from .diagnosis import load_model as load_model
+from .diagnosis.learned import load_model as load_model
 from .errors import BrinellError as BrinellError
 from .errors import BrinellWarning as BrinellWarning
 from .experiments.demonstration import demo as demo
+from .inspection import diagnose as diagnose
 from .io import info as info
 from .io import read as read
 from .recording import Channel as Channel

@@ -13,6 +13,8 @@ from brinell.errors import BrinellError
 
 Kind = Literal["vibration", "current", "speed", "tacho", "sound", "temperature", "other"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+WAVE_KINDS: tuple[Kind, ...] = ("vibration", "current", "sound")
+SLOW_KINDS: tuple[Kind, ...] = ("speed", "temperature")
 BLOCK_SAMPLES = 1 << 20
 # Squares of larger values overflow float32, and no sensor gives them.
 LARGEST_SAMPLE = 1e15

@@ -1,20 +1,6 @@
 """Puts sensors of different rates and start times on one time base."""
 
-from brinell.alignment.aligned import Aligned, align, common_span, on_grid
-from brinell.alignment.inputs import SLOW_KINDS, WAVE_KINDS, Batch, Inputs, Stream
-from brinell.alignment.speed import rpm_at, speed_channel, with_speed_decoded
+import lazy_loader
 
-__all__ = [
-    "SLOW_KINDS",
-    "WAVE_KINDS",
-    "Aligned",
-    "Batch",
-    "Inputs",
-    "Stream",
-    "align",
-    "common_span",
-    "on_grid",
-    "rpm_at",
-    "speed_channel",
-    "with_speed_decoded",
-]
+# The names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,13 +3,11 @@
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from brinell.arrays import FloatArray
-from brinell.recording import Kind
+from brinell.recording import WAVE_KINDS, Kind
 from brinell.settings import Settings
 
 # Windows of each kind of sensor, as (windows, channels, samples).
 Batch = dict[Kind, FloatArray]
-WAVE_KINDS: tuple[Kind, ...] = ("vibration", "current", "sound")
-SLOW_KINDS: tuple[Kind, ...] = ("speed", "temperature")
 LONGEST_WINDOW = 1 << 18
 
 

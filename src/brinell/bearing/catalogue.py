@@ -1,10 +1,10 @@
 """Bearings by designation. Makers differ inside the same outer size, so one may have several."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brinell.bearing.geometry import Geometry
+from brinell.bearing.geometry import Geometry, Orders
 from brinell.errors import BrinellError
 
 
@@ -12,25 +12,27 @@ from brinell.errors import BrinellError
 class Listing:
     designation: str
     maker: str | None
-    geometry: Geometry
+    orders: Orders
     source: str
 
 
 _CWRU = "Case Western Reserve University Bearing Data Center"
 _PADERBORN = "Paderborn University KAt-DataCenter, bearing fact sheets"
 CATALOGUE = (
-    Listing("6205", "SKF", Geometry(9, 0.3126, 1.537), _CWRU),
-    Listing("6205", None, Geometry(9, 7.90, 38.5), "KAIST data set, Jung et al. 2023"),
-    Listing("6203", "SKF", Geometry(8, 0.2656, 1.122), _CWRU),
-    Listing("6203", "FAG", Geometry(8, 6.75, 28.55), _PADERBORN),
-    Listing("6203", "IBU", Geometry(8, 6.75, 29.05), _PADERBORN),
-    Listing("6203", "MTK", Geometry(8, 6.75, 29.05), _PADERBORN),
-    Listing("ZA-2115", "Rexnord", Geometry(16, 0.331, 2.815, 15.17), "IMS data, Qiu et al. 2006"),
+    Listing("6205", "SKF", Geometry(9, 0.3126, 1.537).orders, _CWRU),
+    Listing("6205", None, Geometry(9, 7.90, 38.5).orders, "KAIST data set, Jung et al. 2023"),
+    Listing("6203", "SKF", Geometry(8, 0.2656, 1.122).orders, _CWRU),
+    Listing("6203", "FAG", Geometry(8, 6.75, 28.55).orders, _PADERBORN),
+    Listing("6203", "IBU", Geometry(8, 6.75, 29.05).orders, _PADERBORN),
+    Listing("6203", "MTK", Geometry(8, 6.75, 29.05).orders, _PADERBORN),
+    Listing(
+        "ZA-2115", "Rexnord", Geometry(16, 0.331, 2.815, 15.17).orders, "IMS data, Qiu et al. 2006"
+    ),
 )
 
 
-def look_up(designation: str, *, own: Sequence[Listing] = ()) -> tuple[Geometry, ...]:
-    """Every listed geometry for `6205`, `6205-2RS` or `SKF 6205`; the maker's alone if listed.
+def look_up(designation: str, *, own: Sequence[Listing] = ()) -> tuple[Orders, ...]:
+    """The orders of each listing of `6205`, `6205-2RS` or `SKF 6205`; the maker's alone if listed.
 
     Seals, shields and clearance leave the geometry as it is. The `own` listings come first.
     """
@@ -41,12 +43,12 @@ def look_up(designation: str, *, own: Sequence[Listing] = ()) -> tuple[Geometry,
         found = [listing for listing in found if len(listing.designation) == longest]
         of_maker = [item for item in found if item.maker and item.maker.upper() in typed]
         if found:
-            return tuple(dict.fromkeys(listing.geometry for listing in of_maker or found))
-    known: Mapping[str, None] = dict.fromkeys(item.designation for item in (*own, *CATALOGUE))
+            return tuple(dict.fromkeys(listing.orders for listing in of_maker or found))
+    known = dict.fromkeys(item.designation for item in (*own, *CATALOGUE))
     raise BrinellError(
         f"Bearing {designation!r} is not in the catalogue ({', '.join(known)}). Give its "
         "geometry, as --bearing balls=9,ball=7.94,pitch=39.04,angle=0, or its orders, as "
-        "--orders bpfo=3.58,bpfi=5.42,bsf=2.36,ftf=0.40."
+        "--orders bpfo=3.58,bpfi=5.42,bsf=2.36,ftf=0.40, or list it in a --catalogue file."
     )
 
 

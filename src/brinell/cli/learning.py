@@ -32,6 +32,8 @@ def demo(
         line()
         line(f"A simulated machine whose true state is {state}:")
         show_diagnosis(diagnosis)
+    line()
+    line(f"The evidence: {result.report}")
 
 
 def train(

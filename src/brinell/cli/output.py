@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from brinell.compression import Exported
     from brinell.diagnosis import Diagnosis
+    from brinell.diagnosis.physics import PhysicalFinding
     from brinell.io import Info
     from brinell.training import Score
 
@@ -107,10 +108,46 @@ def show_export(exported: "Exported") -> None:
 
 
 def show_diagnosis(diagnosis: "Diagnosis") -> None:
-    line(f"{diagnosis.file}: {diagnosis.verdict} (confidence {diagnosis.confidence:.2f})")
-    if diagnosis.reason:
-        line(f"  {diagnosis.reason}")
+    confidence = "" if diagnosis.reason else f" (confidence {diagnosis.confidence:.2f})"
+    line(f"{diagnosis.file}: {diagnosis.verdict}{confidence}")
+    line(f"  {diagnosis.reason or diagnosis.summary}")
     if learned := diagnosis.learned:
         ranked = sorted(learned.votes.items(), key=lambda vote: -vote[1])
         votes = ", ".join(f"{label} {count}" for label, count in ranked if count)
         line(f"  Votes of {len(learned.window_votes)} windows: {votes}")
+    if physical := diagnosis.physical:
+        if learned:
+            line(f"  By physics: {physical.verdict}. {physical.reason or ''}".rstrip())
+        _show_evidence(physical)
+    if diagnosis.disagreement:
+        line(f"  {diagnosis.disagreement}")
+    for levels in diagnosis.overall if diagnosis.machine else ():
+        if levels.zone:
+            line(
+                f"  {levels.channel}: {levels.velocity:.2f} mm/s RMS, ISO 20816 zone {levels.zone}"
+            )
+
+
+def _show_evidence(physical: "PhysicalFinding") -> None:
+    for note in physical.notes:
+        line(f"  {note}")
+    if physical.rpm:
+        line(f"  {physical.speed_in_words}")
+    items = physical.evidence + (physical.other_orders if physical.reason else ())
+    if items:
+        table(
+            ("lines", "reading", "order", "Hz", "harmonics", "sidebands", "strength"),
+            (
+                (
+                    item.fault or "other",
+                    physical.reading(item),
+                    f"{item.order:.3f}",
+                    f"{item.hertz:.1f}",
+                    item.harmonics,
+                    item.sidebands,
+                    f"{item.strength:.2f}",
+                )
+                for item in items
+            ),
+            left=2,
+        )

@@ -1,7 +1,7 @@
 """The commands of the base install."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 from typer import Exit, Option
 
@@ -37,28 +37,53 @@ def info(
 
 def diagnose(
     files: shared.Files,
-    model: Annotated[Path, Option(metavar="RUN_OR_FILE", help="A run folder or model file.")],
     rate: shared.Rate = None,
     rpm: shared.Rpm = None,
     channel: shared.Channels = None,
+    bearing: Annotated[
+        str | None, Option(help="As 6205-2RS, or as balls=9,ball=7.94,pitch=39.04,angle=0.")
+    ] = None,
+    orders: Annotated[str | None, Option(help="As bpfo=3.58,bpfi=5.42,bsf=2.36,ftf=0.40.")] = None,
+    catalogue: Annotated[Path | None, Option(help="Your own table of bearings.")] = None,
+    model: Annotated[Path | None, Option(metavar="RUN_OR_FILE", help="A trained model.")] = None,
+    report: Annotated[Path | None, Option(metavar="OUT.html", help="Write the evidence.")] = None,
+    overwrite: shared.Overwrite = False,
+    unit: Annotated[str | None, Option(help="Of the vibration: g, m/s2, mm/s, ...")] = None,
+    machine: Annotated[
+        str | None,
+        Option(help="ISO 20816-3 class: medium-rigid, medium-flexible, large-rigid, ..."),
+    ] = None,
+    pulses_per_rev: Annotated[float | None, Option(help="Of a tachometer channel.")] = None,
     encoding: shared.Encoding = None,
     ignore_time: shared.IgnoreTime = False,
     as_json: shared.Json = False,
 ) -> None:
-    """Say which part of the bearing is damaged, and how sure that is."""
-    from brinell.diagnosis import Diagnoser, load_model
-    from brinell.io import ReadOptions
+    """Say which part of the bearing is damaged, and how surely."""
+    from brinell.inspection import diagnose_each
 
-    reading = ReadOptions(
-        rate, rpm, tuple(channel or ()), encoding=encoding, ignore_time=ignore_time
-    )
     has_failed = False
-    for result in Diagnoser(reading, load_model(model)).many(files):
-        if isinstance(result, BrinellError):
-            complain(result)
+    for outcome in diagnose_each(
+        files,
+        rate=rate,
+        rpm=rpm,
+        channel=channel,
+        bearing=bearing,
+        orders=orders,
+        catalogue=catalogue,
+        model=model,
+        report=report,
+        overwrite=overwrite,
+        unit=unit,
+        machine=cast(Any, machine and machine.casefold()),
+        pulses_per_rev=pulses_per_rev,
+        encoding=encoding,
+        ignore_time=ignore_time,
+    ):
+        if isinstance(outcome, BrinellError):
+            complain(outcome)
             has_failed = True
         else:
-            json_line(result.to_dict()) if as_json else show_diagnosis(result)
+            json_line(outcome.to_dict()) if as_json else show_diagnosis(outcome)
     if has_failed:
         raise Exit(2)
 

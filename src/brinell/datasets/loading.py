@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from brinell.alignment import SLOW_KINDS, WAVE_KINDS, with_speed_decoded
+from brinell.alignment import with_speed_decoded
 from brinell.datasets.duplicates import DuplicateFinder, digest
 from brinell.datasets.entry import Dataset, Entry
 from brinell.errors import BrinellError, warn
 from brinell.io import Spool, UnreadableError
 from brinell.progress import track
-from brinell.recording import Channel, Kind, LazySamples, Recording, names_of
+from brinell.recording import (
+    SLOW_KINDS,
+    WAVE_KINDS,
+    Channel,
+    Kind,
+    LazySamples,
+    Recording,
+    names_of,
+)
 
 
 @dataclass(frozen=True, eq=False)

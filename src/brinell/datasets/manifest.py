@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from brinell.bearing import ORDER_NAMES, Orders, look_up
+from brinell.bearing import ORDER_NAMES, Orders, orders_of
 from brinell.datasets.entry import Entry, SourceFile
 from brinell.errors import BrinellError, warn
 from brinell.io import ReadOptions
+from brinell.io.catalogue import orders_in
 from brinell.io.table import Row, read_table
 from brinell.recording import KINDS
 
@@ -61,16 +62,10 @@ def _file(row: Row, folder: Path, defaults: ReadOptions) -> SourceFile:
 
 
 def _orders(row: Row) -> Orders | None:
-    given = [row.number(name, may_be_thousands=False) for name in ORDER_NAMES]
-    orders = [order for order in given if order is not None]
-    if orders and len(orders) < len(given):
-        raise row.error(f"gives only some of the orders {', '.join(ORDER_NAMES)}")
+    if (orders := orders_in(row, ORDER_NAMES)) or "bearing" not in row.cells:
+        return orders
     try:
-        if orders:
-            return Orders(*orders)
-        return look_up(row.cells["bearing"])[0].orders if "bearing" in row.cells else None
+        return orders_of(row.cells["bearing"])[0]
     except BrinellError as error:
-        if orders:
-            raise row.error(str(error)) from None
-        warn(f"Bearing {row.cells['bearing']!r} is not in the catalogue, so it has no orders.")
+        warn(f"{error} Until then it has no orders.")
         return None

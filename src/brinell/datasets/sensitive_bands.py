@@ -86,6 +86,8 @@ def _fault_energy(bands: FloatArray, turned: FloatArray, orders: Orders) -> Floa
     is_line = (np.abs(order[:, None] - lines) <= np.maximum(_SLIP * lines, order[1] / 2)).any(
         axis=1
     )
+    # Shaft tones beat with each other at whole orders, in a healthy machine too.
+    is_line &= np.abs(order - order.round()) > 2 * order[1]
     # The mean of noise lines is their median over ln 2.
     floor = np.median(power[..., order <= lines.max()], axis=-1, keepdims=True) / np.log(2)
     excess: FloatArray = (power[..., is_line] - floor).sum(axis=-1).clip(0)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brinell.alignment import SLOW_KINDS, WAVE_KINDS, Inputs, Stream, rpm_at
+from brinell.alignment import Inputs, Stream, rpm_at
 from brinell.datasets.loading import Loaded
 from brinell.errors import BrinellError
-from brinell.recording import Kind, names_of
+from brinell.recording import SLOW_KINDS, WAVE_KINDS, Kind, names_of
 
 # Few bearings pass a point of the outer race less often than this in a revolution.
 _LOW_BPFO = 3.0

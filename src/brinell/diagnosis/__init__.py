@@ -1,7 +1,6 @@
-"""A `Recording` to a `Diagnosis`."""
+"""A `Recording` to a `Diagnosis`, by physics or by a model."""
 
-from brinell.diagnosis.diagnosing import Diagnoser, diagnose
-from brinell.diagnosis.learned import load_model
+from brinell.diagnosis.diagnoser import Diagnoser
 from brinell.diagnosis.result import Diagnosis
 
-__all__ = ["Diagnoser", "Diagnosis", "diagnose", "load_model"]
+__all__ = ["Diagnoser", "Diagnosis"]

@@ -1,20 +1,21 @@
 """A trained model's finding on a recording of any length."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from brinell.alignment import Aligned, align
+from brinell.alignment import align
 from brinell.arrays import IntArray
 from brinell.card import Classifier, is_decided, signatures
+from brinell.diagnosis.physics.condition import dead_sensor
+from brinell.diagnosis.physics.judgement import UNCERTAIN
 from brinell.errors import BrinellError
 from brinell.files import PathLike
 from brinell.progress import track
-from brinell.recording import Recording
+from brinell.recording import WAVE_KINDS, Channel, Recording
 
-UNCERTAIN = "uncertain"
 _SAMPLES_AT_ONCE = 1 << 18
 
 
@@ -34,9 +35,10 @@ class LearnedFinding:
     unfamiliar_windows: int
     window_seconds: float
     window_votes: IntArray = field(repr=False)
+    channels: tuple[Channel, ...] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        plain = {name: value for name, value in vars(self).items() if name != "window_votes"}
+        plain = {item.name: getattr(self, item.name) for item in fields(self) if item.repr}
         return {**plain, "windows": len(self.window_votes)}
 
 
@@ -78,7 +80,8 @@ def find(recording: Recording, model: Classifier) -> LearnedFinding:
         off_speed += int((~in_range).sum())
         distance += float(distances.sum())
 
-    reason = _dead_sensor(aligned)
+    channels = tuple(channel for channel in aligned.sources if channel.kind in WAVE_KINDS)
+    reason = next((dead_sensor(channel) for channel in channels if channel.levels.is_flat), None)
     if reason is None and off_speed > count / 2 and limits.rpm:
         low, high = limits.rpm
         reason = f"The speed is outside the {low:.0f} to {high:.0f} rpm that the model knows."
@@ -104,12 +107,5 @@ def find(recording: Recording, model: Classifier) -> LearnedFinding:
         unfamiliar_windows=count - familiar,
         window_seconds=card.inputs.seconds,
         window_votes=window_votes,
+        channels=channels,
     )
-
-
-def _dead_sensor(aligned: Aligned) -> str | None:
-    waves = {stream.kind for stream in aligned.inputs.waves}
-    for channel in aligned.sources:
-        if channel.kind in waves and channel.levels.is_flat:
-            return f"Channel {channel.name} is flat, as from a dead sensor. Check it and its cable."
-    return None

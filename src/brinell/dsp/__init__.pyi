@@ -1,3 +1,9 @@
+from .envelopes import Band as Band
+from .envelopes import BandLevel as BandLevel
+from .envelopes import band_levels as band_levels
+from .envelopes import local_floor as local_floor
+from .envelopes import without_drifting_tones as without_drifting_tones
+from .envelopes import without_tones as without_tones
 from .gramian import averaging_matrix as averaging_matrix
 from .gramian import field_of_angles as field_of_angles
 from .gramian import gramian_field as gramian_field

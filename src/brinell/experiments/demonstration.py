@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from brinell.compression import Exported, export, prune
-from brinell.diagnosis import Diagnosis, diagnose, load_model
+from brinell.diagnosis import Diagnosis
 from brinell.files import PathLike, refuse_used_folder
+from brinell.inspection import diagnose
 from brinell.progress import say
-from brinell.simulation import simulate
+from brinell.simulation import BEARING, simulate
 from brinell.training import Score, train
 
 _STATES = ("normal", "inner", "outer", "ball")
@@ -18,7 +19,7 @@ _STATES = ("normal", "inner", "outer", "ball")
 class Demo:
     """`diagnoses` holds, under its true state, the diagnosis of each of four new machines."""
 
-    folder: Path
+    report: Path
     trained: Score
     pruned: Score
     exported: Exported
@@ -37,11 +38,11 @@ def demo(output: PathLike | None = None) -> Demo:
     pruned = prune(folder / "run", folder / "pruned", epochs=10)
     say("4 of 5: exporting it")
     exported = export(folder / "pruned", folder / "model.onnx")
-    say("5 of 5: diagnosing four other machines with the model file")
+    say("5 of 5: diagnosing four other machines by the model file and by physics")
     new = simulate(folder / "new", labels=_STATES, bearings=1, seed=1).parent
-    model = load_model(exported.file)
-    diagnoses = {state: diagnose(new / f"{state}_001.npz", model=model) for state in _STATES}
-    return Demo(folder, trained, pruned, exported, diagnoses)
+    files, report = [new / f"{state}_001.npz" for state in _STATES], folder / "report.html"
+    diagnoses = diagnose(files, model=exported.file, bearing=BEARING, unit="g", report=report)
+    return Demo(report, trained, pruned, exported, dict(zip(_STATES, diagnoses, strict=True)))
 
 
 def _free_folder() -> Path:

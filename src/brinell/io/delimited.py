@@ -168,9 +168,9 @@ class _Clock:
 def _contents(data: dict[int, Samples], layout: Layout, options: ReadOptions) -> Contents:
     columns = layout.columns
     notes = [
-        f"column {column.name or index + 1} holds text, so it is no channel"
+        f"column {column.name or index + 1} holds no numbers, so it is no channel"
         for index, column in enumerate(columns)
-        if column.holds == "text"
+        if column.holds == "text" or (column.holds == "empty" and column.name)
     ]
     time_columns = [i for i in data if _is_time(columns[i], data[i], is_first=i == 0)]
     if len(data) > 1 and 0 in data and 0 not in time_columns and _counts(columns[0], data[0]):

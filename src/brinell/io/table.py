@@ -42,9 +42,16 @@ class Row:
         return BrinellError(f"{self.place}: {message.rstrip('.')}.")
 
 
-def has_column(path: Path, column: str, *, encoding: str | None = None) -> bool:
-    with blaming(str(path)):
-        return _header(path, column, encoding) is not None
+def is_listing(path: Path, *, encoding: str | None = None) -> bool:
+    """Whether the file is a manifest. A title line of a recording may begin with `Path` too."""
+    try:
+        with blaming(str(path)):
+            found = _header(path, "path", encoding)
+    except BrinellError:
+        return False  # Reading it as a recording says what is wrong with it.
+    return found is not None and (
+        len(found[2]) == 1 or bool({"label", "rate", "rpm"} & {*found[2]})
+    )
 
 
 def read_table(path: Path, *, key: str, encoding: str | None = None) -> list[Row]:
@@ -60,14 +67,17 @@ def read_table(path: Path, *, key: str, encoding: str | None = None) -> list[Row
                 delimiter=separator,
                 skipinitialspace=True,
             )
-            lines = [(skipped + 1 + reader.line_num, row) for row in reader]
+            lines = [
+                (skipped + 1 + reader.line_num, [c.strip("\0").strip() for c in row])
+                for row in reader
+            ]
     if twice := {name for name in names if name and names.count(name) > 1}:
         raise BrinellError(f"{path}: has two columns named {min(twice)!r}. Remove one.")
     rows = []
     for number, cells in lines:
-        filled = {n: c.strip() for n, c in zip(names, cells, strict=False) if n and c.strip()}
+        filled = {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
         row = Row(f"{path}, line {number}", filled)
-        if "".join(cells[len(names) :]).strip():
+        if any(cells[len(names) :]):
             raise row.error("has more cells than the header")
         if filled:
             rows.append(row)

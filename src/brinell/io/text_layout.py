@@ -12,6 +12,8 @@ from brinell.io.naming import is_unit, split_unit
 CellType = Literal["number", "timestamp", "text", "empty"]
 _NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"[+-]?\d{1,3}([.,' \xa0\u202f]\d{3})+([.,]\d+)?")
+# What spreadsheets and loggers write where a number should be.
+_NO_NUMBER = re.compile(r"#?n/?a|null|#[a-z/0]+[!?]", re.IGNORECASE)
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 _ROWS_TO_JUDGE_BY = 200
 MINUS_SIGN = "\N{MINUS SIGN}"
@@ -49,6 +51,8 @@ def layout_of(lines: list[str]) -> Layout:
     if "number" not in types:
         raise FormatError("holds no column of numbers.")
     skipped = next(i for i, line in enumerate(lines) if _is_data(cells(line, separator), types))
+    if skipped > 1 and _is_damaged_first_row(lines[skipped - 2 : skipped], separator, types):
+        skipped -= 1
     above = [row for line in lines[:skipped] if (row := cells(line, separator))]
     numbers = [cell for row in rows for cell in row if _type(cell) == "number"]
     decimal_comma = any("," in cell for cell in numbers) and not any("." in c for c in numbers)
@@ -69,7 +73,7 @@ def _type(cell: str) -> CellType:
     cell = cell.replace(MINUS_SIGN, "-")
     if not cell:
         return "empty"
-    if _NUMBER.fullmatch(cell) or _GROUPED_NUMBER.fullmatch(cell):
+    if any(pattern.fullmatch(cell) for pattern in (_NUMBER, _GROUPED_NUMBER, _NO_NUMBER)):
         return "number"
     return "timestamp" if _CLOCK.search(cell) and len(cell) < 48 else "text"
 
@@ -113,6 +117,13 @@ def _is_data(row: list[str], types: list[CellType]) -> bool:
     if "text" not in found and "timestamp" not in found:
         return "number" in found
     return _type(row[0]) == types[0] != "text"
+
+
+def _is_damaged_first_row(last_two: list[str], separator: str, types: list[CellType]) -> bool:
+    """A header holds no decimals, so a row of them below a full header is data."""
+    header, row = (cells(line, separator) for line in last_two)
+    is_header = len(header) == len(types) and all(_type(cell) == "text" for cell in header)
+    return is_header and any(re.fullmatch(r"[+-]?\d*[.,]\d+", cell) for cell in row)
 
 
 def _columns(above: list[list[str]], types: list[CellType], separator: str) -> list[Column]:

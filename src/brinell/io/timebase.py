@@ -62,7 +62,9 @@ def _implied_unit(steps_per_unit: float, given_rate: float | None) -> float | No
 def _even_rate(times: Samples) -> float:
     count = len(times)
     first, last = float(times[:1][0]), float(times[-1:][0])
-    if not (last > first and math.isfinite(last - first)):
+    if not math.isfinite(last - first):
+        raise FormatError("its times hold NaN or infinite values. Correct them, or cut them out.")
+    if last <= first:
         raise FormatError(f"its time does not advance. {_WAY_OUT}")
     step = (last - first) / (count - 1)
     rounding = _rounding(times[-2000:])

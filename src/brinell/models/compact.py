@@ -8,7 +8,7 @@ import torch
 from pydantic import Field, PositiveFloat, field_validator
 from torch import Tensor, nn
 
-from brinell.alignment import SLOW_KINDS, Inputs, Stream
+from brinell.alignment import Inputs, Stream
 from brinell.datasets import Corpus, Part, Survey, typical_levels
 from brinell.models.network import (
     ChannelGroup,
@@ -20,7 +20,7 @@ from brinell.models.network import (
 )
 from brinell.models.recipe import Recipe
 from brinell.models.spectra import ORDER_LINES, BandEnvelopes, Fourier, OrderAxis
-from brinell.recording import Kind
+from brinell.recording import SLOW_KINDS, Kind
 
 MOST_PARAMETERS = 25_000
 _LINES = 512

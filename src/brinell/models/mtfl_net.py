@@ -6,18 +6,19 @@ and Structured Pruning". docs/mtfl-net.md lists our choices where the paper is s
 
 from dataclasses import asdict
 
+import numpy as np
 import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
-from brinell.alignment import SLOW_KINDS, Inputs
+from brinell.alignment import Inputs
 from brinell.datasets import Corpus, Part, Shares, Survey, choose_bands, typical_levels
 from brinell.frontends import HilbertHuang
 from brinell.models.mtfl_branches import EMBEDDING, ImageBranch, Style
 from brinell.models.network import ChannelGroup, Network, NetworkConfig, Tensors, standardised
 from brinell.models.packet_images import BANDS, PacketImages, colour_mapped
 from brinell.models.recipe import Recipe
-from brinell.recording import Kind
+from brinell.recording import SLOW_KINDS, Kind
 from brinell.settings import Settings
 
 _SIZE = 64
@@ -40,6 +41,9 @@ class MTFLConfig(NetworkConfig):
     window: int | None = Field(default=None, ge=1024, le=1 << 16, multiple_of=BANDS * _SIZE)
     current_samples: int = Field(default=256, ge=2 * _SIZE)
     rgb: bool = True
+    # Where the speed is an input, the pictures' columns are steps of shaft angle, not of time.
+    by_angle: bool = True
+    low_rpm: PositiveFloat | None = None
     trials: int = Field(default=100, ge=1, le=10_000)
     sifts: int | None = Field(default=None, ge=1, le=1000)
     packets: dict[Kind, Packets] = Field(default_factory=dict)
@@ -84,6 +88,7 @@ class MTFLNet(Network[MTFLConfig]):
                     bands=packets.bands,
                     levels=packets.levels or [1.0] * stream.count,
                     size=_SIZE,
+                    full_rpm=config.low_rpm if config.by_angle and inputs.stream("speed") else None,
                 )
             self.branches[stream.kind] = ImageBranch(stream.kind, planes, style)
         self.fuse = nn.Linear(EMBEDDING * len(inputs.streams), _FUSED_WIDTH)
@@ -110,7 +115,10 @@ class MTFLNet(Network[MTFLConfig]):
             for kind, levels in typical_levels(corpus, train).items()
             if kind != "current"
         }
-        return config.changed({"packets": packets})
+        low_rpm = None
+        if corpus.inputs.stream("speed"):
+            low_rpm = max(float(np.quantile(corpus.rpm(train.array), 0.1)), 1.0)
+        return config.changed({"packets": packets, "low_rpm": low_rpm})
 
     @property
     def hilbert(self) -> HilbertHuang | None:
@@ -119,17 +127,19 @@ class MTFLNet(Network[MTFLConfig]):
         return HilbertHuang(trials=self.config.trials, sifts=self.config.sifts, size=_SIZE)
 
     def front_end(self, batch: Tensors) -> list[Tensor]:
+        if "speed" in batch and self.config.fixed_rpm:
+            batch = {**batch, "speed": 0 * batch["speed"] + self.config.fixed_rpm}
         features = []
         for stream in self.inputs.streams:
             values = batch[stream.kind]
-            if stream.kind == "speed" and self.config.fixed_rpm:
-                values = 0 * values + self.config.fixed_rpm
             if stream.kind in SLOW_KINDS:
                 features.append(standardised(stream.kind, values))
+                continue
+            if stream.kind == "current":
+                maps = values.flatten(1, 2)
             else:
-                is_current = stream.kind == "current"
-                maps = values.flatten(1, 2) if is_current else self.images[stream.kind](values)
-                features.append(colour_mapped(maps) if self.config.rgb else maps)
+                maps = self.images[stream.kind](values, batch.get("speed"))
+            features.append(colour_mapped(maps) if self.config.rgb else maps)
         return features
 
     def classify(self, features: list[Tensor]) -> Tensor:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -12,28 +13,46 @@ from brinell.models.network import constant
 
 BANDS = 8
 _SHORTEST_SEGMENT = 16
+_FRAMES_A_COLUMN = 4
 # The picture spans these levels around that of the training part.
 _LOWEST_DB, _HIGHEST_DB = -45.0, 25.0
 
 
 class PacketImages(nn.Module):
-    """Windows (batch, channels, samples) to (batch, channels * bands, frequency, time), 0 to 1."""
+    """Windows (batch, channels, samples) to (batch, channels * bands, frequency, time), 0 to 1.
+
+    With `full_rpm`, time gives way to shaft angle: the window fills the picture at that speed
+    or below, and above it only as many revolutions do.
+    """
 
     packets: Tensor
     fourier: Tensor
     levels: Tensor
+    frame_times: Tensor
+    column_times: Tensor
 
     def __init__(
-        self, *, window: int, bands: Sequence[int], levels: Sequence[float], size: int
+        self,
+        *,
+        window: int,
+        bands: Sequence[int],
+        levels: Sequence[float],
+        size: int,
+        full_rpm: float | None = None,
     ) -> None:
         super().__init__()
         filters, self.lead = dsp.packet_filters()
         self.window, self.size, self.planes = window, size, len(bands) * len(levels)
-        self.hop = window // BANDS // size
-        self.segment = min(max(4 * self.hop, _SHORTEST_SEGMENT), 2 * size)
+        self.full_rpm = full_rpm
+        self.frames = min(_FRAMES_A_COLUMN * size, window // BANDS) if full_rpm else size
+        self.hop = window // BANDS // self.frames
+        shortest = _SHORTEST_SEGMENT // 2 if full_rpm else _SHORTEST_SEGMENT
+        self.segment = min(max(4 * self.hop, shortest), 2 * size)
         constant(self, "packets", filters[list(bands), None])
         constant(self, "fourier", dsp.stft_filters(self.segment, lines=size)[:, None])
         constant(self, "levels", [[level] for level in levels])
+        constant(self, "frame_times", (np.arange(self.frames)[:, None] + 0.5) / self.frames - 0.5)
+        constant(self, "column_times", (np.arange(size) + 0.5) / size - 0.5)
 
     def coefficients(self, windows: Tensor) -> Tensor:
         """(batch * channels, bands, samples / 8), as `dsp.wavelet_packets` gives them."""
@@ -41,15 +60,24 @@ class PacketImages(nn.Module):
         after = self.packets.shape[-1] - BANDS - self.lead
         return functional.conv1d(_wrapped(rows, self.lead, after), self.packets, stride=BANDS)
 
-    def forward(self, windows: Tensor) -> Tensor:
+    def forward(self, windows: Tensor, rpm: Tensor | None = None) -> Tensor:
         scaled = (windows - windows.mean(dim=-1, keepdim=True)) / self.levels
         bands = self.coefficients(scaled).reshape(-1, 1, self.window // BANDS)
         spare = self.segment - self.hop
         padded = _wrapped(bands, spare // 2, spare - spare // 2) if spare > 0 else bands
         cosine, sine = functional.conv1d(padded, self.fourier, stride=self.hop).split(self.size, 1)
-        decibels = 10 / math.log(10) * torch.log(cosine * cosine + sine * sine + 1e-6)
+        power = (cosine * cosine + sine * sine).reshape(-1, self.planes * self.size, self.frames)
+        if self.full_rpm and rpm is not None:
+            power = power @ self._columns(self.full_rpm / rpm.clamp(min=self.full_rpm))
+        decibels = 10 / math.log(10) * torch.log(power + 1e-6)
         height = ((decibels - _LOWEST_DB) / (_HIGHEST_DB - _LOWEST_DB)).clamp(0.0, 1.0)
         return height.reshape(-1, self.planes, self.size, self.size)
+
+    def _columns(self, share: Tensor) -> Tensor:
+        """(batch, frames, size): weights that spread the middle `share` of time over it all."""
+        reach = (share / self.size).clamp(min=1 / self.frames)
+        weights = (1 - (self.frame_times - share * self.column_times).abs() / reach).clamp(min=0.0)
+        return weights / weights.sum(dim=1, keepdim=True)
 
 
 def colour_mapped(maps: Tensor) -> Tensor:

@@ -43,7 +43,9 @@ MODELS = {
         MGEResNet, {"size": 224, "reduction": "average", "scaling": "window", "shift": False}
     ),
     "mtfl-net": Model(MTFLNet),
-    "mtfl-net-literal": Model(MTFLNet, {"window": 1024, "current_samples": 1024, "shift": False}),
+    "mtfl-net-literal": Model(
+        MTFLNet, {"window": 1024, "current_samples": 1024, "by_angle": False, "shift": False}
+    ),
     "compact": Model(Compact),
 }
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from brinell.bearing import Orders, look_up
+from brinell.bearing import BearingLike, Orders, orders_of
 from brinell.errors import BrinellError
 from brinell.files import PathLike, atomic, refuse_used_folder
 from brinell.progress import track
@@ -18,6 +18,7 @@ from brinell.simulation.machine import SEVERITIES, faults_of, random_machine
 from brinell.simulation.recorder import VIBRATION_RATE, record
 
 LABELS = ("normal", "inner", "outer", "ball", "cage", "inner+outer")
+BEARING = "SKF 6205"
 MANIFEST = "recordings.csv"
 _SECONDS = (0.25, 600.0)
 _RPM = (30.0, 12_000.0)
@@ -30,14 +31,14 @@ def simulate(
     bearings: int = 8,
     seconds: float = 4.0,
     rpm: float | None = None,
-    bearing: str = "SKF 6205",
+    bearing: BearingLike = BEARING,
     seed: int = 0,
 ) -> Path:
     """Writes a recording of `bearings` machines for each label, and returns their manifest.
 
     Each has its own transfer path. The speed follows a crane's duty unless `rpm` holds it.
     """
-    folder, orders = Path(output), look_up(bearing)[0].orders
+    folder, orders = Path(output), orders_of(bearing)[0]
     labels = list(dict.fromkeys("+".join(faults_of(label)) or "normal" for label in labels))
     if not _SECONDS[0] <= seconds <= _SECONDS[1]:
         raise BrinellError(f"--seconds must lie between {_SECONDS[0]:g} and {_SECONDS[1]:g}.")

@@ -90,5 +90,5 @@ def _entry(path: Path) -> Entry:
         label=fault,
         bearing_id=f"{end}_{fault}_{mils:03d}" if mils else "healthy",
         condition=f"{load}hp",
-        orders=look_up(_BEARING_AT_END[end])[0].orders,
+        orders=look_up(_BEARING_AT_END[end])[0],
     )

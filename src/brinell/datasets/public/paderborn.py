@@ -26,5 +26,5 @@ def _entry(path: Path, match: re.Match[str]) -> Entry:
         label=_LABEL_OF_LETTER[code[1]],
         bearing_id=code,
         condition=match[1].upper(),
-        orders=look_up("FAG 6203" if code in _MADE_BY_FAG else "IBU 6203")[0].orders,
+        orders=look_up("FAG 6203" if code in _MADE_BY_FAG else "IBU 6203")[0],
     )

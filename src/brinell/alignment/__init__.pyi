@@ -1,0 +1,10 @@
+from .aligned import Aligned as Aligned
+from .aligned import align as align
+from .inputs import Batch as Batch
+from .inputs import Inputs as Inputs
+from .inputs import Stream as Stream
+from .speed import rpm_at as rpm_at
+from .speed import speed_channel as speed_channel
+from .speed import with_speed_decoded as with_speed_decoded
+from .time_base import common_span as common_span
+from .time_base import on_grid as on_grid

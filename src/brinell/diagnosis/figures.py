@@ -1,0 +1,183 @@
+"""The evidence as Plotly figures. They are plain data, so making one needs no Plotly."""
+
+import html
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from brinell.arrays import FloatArray
+from brinell.bearing import Fault
+from brinell.diagnosis.overall import power_spectrum
+from brinell.diagnosis.physics import PhysicalFinding, View
+from brinell.diagnosis.physics.judgement import SUSPECT
+from brinell.recording import BLOCK_SAMPLES, Channel
+
+if TYPE_CHECKING:
+    from brinell.diagnosis.learned import LearnedFinding
+
+Figure = dict[str, Any]
+_POINTS = 2000
+_INK, _GRID = "#22303c", "#e4e8ec"
+# Okabe and Ito's colours, which colour-blind readers tell apart.
+_CURSORS: dict[Fault, tuple[str, str]] = {
+    "outer": ("Outer race (BPFO)", "#d55e00"),
+    "inner": ("Inner race (BPFI)", "#0072b2"),
+    "ball": ("Rolling element (2 BSF)", "#009e73"),
+    "cage": ("Cage (FTF)", "#cc79a7"),
+}
+
+
+def waveform(channel: Channel) -> Figure:
+    """A long signal is drawn by the lowest and highest sample of each short span."""
+    step = min(-(-len(channel) // (_POINTS // 2)), BLOCK_SAMPLES)
+    if step <= 2:
+        trace = _line(channel.samples, 1 / channel.rate)
+    else:
+        spans = (channel.read(start, start + step) for start in range(0, len(channel), step))
+        extremes = np.array([(span.min(), span.max()) for span in spans]).ravel()
+        trace = _line(extremes, step / 2 / channel.rate)
+    return _figure([trace], x="Time (s)", y=_with_unit("Amplitude", channel))
+
+
+def spectrum(channel: Channel) -> Figure:
+    hertz, power = power_spectrum(channel)
+    # A Hann taper spreads a tone's power over one and a half lines.
+    peaks, step = _peak_hold(np.sqrt(1.5 * power))
+    trace = _line(peaks, step * float(hertz[1]))
+    figure = _figure([trace], x="Frequency (Hz)", y=_with_unit("RMS", channel))
+    figure["layout"]["yaxis"] |= {"type": "log", "dtick": 1, "exponentformat": "power"}
+    return figure
+
+
+def envelope(finding: PhysicalFinding, *, hertz: bool) -> Figure:
+    view = finding.view
+    assert view is not None and finding.rpm is not None
+    scale = finding.rpm / 60 if hertz else 1.0
+    (depths, step), (limit, _) = _peak_hold(view.depths), _peak_hold(view.noise_limit)
+    spacing, last = step * float(view.orders[1]) * scale, float(view.orders[-1])
+    top = 1.08 * float(max(depths[1:].max(), np.median(limit)))
+    suspects = [item.fault for item in finding.evidence if item.strength >= SUSPECT]
+    named = [fault for fault in view.cursors if fault in finding.verdict.split("+")]
+    traces = []
+    for fault, (order, sideband) in view.cursors.items():
+        name, colour = _CURSORS[fault]
+        is_shown = fault in (named or suspects) or not (named or suspects or fault == "cage")
+        harmonics = order * np.arange(1, 6)
+        shared = {"legendgroup": fault, "visible": is_shown or "legendonly", "name": name}
+        traces.append(_cursors(harmonics * scale, top, colour, "solid") | shared)
+        if sideband and fault in (named or suspects):
+            sides = (harmonics[:, None] + sideband * np.array([-2, -1, 1, 2])).ravel()
+            sides_shown = shared | {"name": "its sidebands"}
+            traces.append(_cursors(sides * scale, 0.6 * top, colour, "dot") | sides_shown)
+    noise = {"name": "Noise limit", "line": {"color": "#8a96a3", "width": 1, "dash": "dash"}}
+    traces += [_line(limit, spacing) | noise | {"showlegend": True}, _line(depths, spacing)]
+    axis = "Frequency (Hz)" if hertz else "Order (multiples of the shaft speed)"
+    figure = _figure(traces, x=axis, y="Depth of modulation")
+    figure["layout"]["xaxis"]["range"] = [0, last * scale]
+    figure["layout"]["yaxis"]["range"] = [0, top]
+    figure["layout"]["legend"] = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    return figure
+
+
+def band_map(view: View) -> Figure:
+    """The kurtogram, beside each band's strength of the shown family of lines."""
+    levels, top = view.rows[-1].level + 1, view.rows[0].band.high
+    centres = (np.arange(2 << levels) + 0.5) * top / (2 << levels)
+    nearest = [
+        [
+            min(
+                (index for index, row in enumerate(view.rows) if row.level == level),
+                key=lambda index: abs(sum(view.rows[index].band) / 2 - centre),
+            )
+            for centre in centres
+        ]
+        for level in range(levels)
+    ]
+    figure = _figure([], x="Frequency (Hz)", y="Width of band (Hz)")
+    layout = figure["layout"]
+    ticks = {
+        "tickvals": list(range(levels)),
+        "ticktext": [f"{top / 2**n:.0f}" for n in range(levels)],
+    }
+    layout["yaxis"] |= ticks | {"autorange": "reversed"}
+    layout["xaxis2"] = layout["xaxis"] | {"domain": [0.55, 0.96]}
+    layout["xaxis"]["domain"], layout["shapes"] = [0, 0.41], []
+    panels = (
+        ("x", "Kurtosis", view.kurtosis, 1.0, 0.415),
+        ("x2", "Strength", view.strength, 0.5, 0.965),
+    )
+    for axis, title, values, least_top, bar in panels:
+        figure["data"].append(
+            {
+                "type": "heatmap",
+                "xaxis": axis,
+                "x": _rounded(centres),
+                "z": [_rounded(values[indices]) for indices in nearest],
+                "zmin": 0,
+                "zmax": max(float(values.max()), least_top),
+                "colorscale": [[0, "#f4f7fa"], [1, "#08519c"]],
+                "colorbar": {"x": bar, "thickness": 10, "title": {"text": title, "side": "right"}},
+                "name": title,
+            }
+        )
+        (low, high), level = view.shown.band, view.shown.level
+        box = {"x0": low, "x1": high, "y0": level - 0.5, "y1": level + 0.5}
+        layout["shapes"].append({"xref": axis, "line": {"color": "#d55e00", "width": 2}, **box})
+    return figure
+
+
+def votes(finding: "LearnedFinding") -> Figure:
+    # Plotly reads markup in its texts, and labels are the user's.
+    labels = [html.escape(label, quote=False) for label in finding.votes]
+    bars = {
+        "type": "bar",
+        "x": labels,
+        "y": list(finding.votes.values()),
+        "marker": {"color": _INK},
+    }
+    figure = _figure([bars], x="Label", y="Windows")
+    figure["layout"]["xaxis"]["type"] = "category"
+    return figure
+
+
+def _figure(traces: list[Figure], *, x: str, y: str) -> Figure:
+    axis = {"gridcolor": _GRID, "zeroline": False, "automargin": True}
+    layout = {
+        "xaxis": {"title": {"text": x}, **axis},
+        "yaxis": {"title": {"text": y}, **axis},
+        "margin": {"l": 60, "r": 16, "t": 24, "b": 44},
+        "plot_bgcolor": "white",
+        "font": {"family": "system-ui, sans-serif", "size": 12, "color": _INK},
+    }
+    return {"data": traces, "layout": layout}
+
+
+def _line(values: FloatArray, spacing: float) -> Figure:
+    style = {"mode": "lines", "line": {"color": _INK, "width": 1}, "showlegend": False, "name": ""}
+    return {"type": "scatter", "x0": 0, "dx": spacing, "y": _rounded(values), **style}
+
+
+def _cursors(positions: FloatArray, height: float, colour: str, dash: str) -> Figure:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [x for position in positions.tolist() for x in (position, position, None)],
+        "y": [0, height, None] * len(positions),
+        "line": {"color": colour, "width": 4 if dash == "solid" else 2, "dash": dash},
+        "opacity": 0.45,
+    }
+
+
+def _peak_hold(values: FloatArray) -> tuple[FloatArray, int]:
+    """Fewer values, each the highest of `step` around it, so that no line is lost."""
+    step = -(-len(values) // _POINTS)
+    starts = (np.arange(0, len(values), step) - step // 2).clip(0)
+    return np.maximum.reduceat(values, starts), step
+
+
+def _rounded(values: FloatArray) -> list[float]:
+    return [float(f"{value:.4g}") for value in values.tolist()]
+
+
+def _with_unit(name: str, channel: Channel) -> str:
+    return f"{name} ({html.escape(channel.unit, quote=False)})" if channel.unit else name

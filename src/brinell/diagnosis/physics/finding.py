@@ -1,0 +1,106 @@
+"""What the analysis of one recording found, and the evidence for it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from brinell import dsp
+from brinell.arrays import FloatArray
+from brinell.bearing import FAULTS, Fault
+from brinell.diagnosis.physics.envelope_bank import Row
+from brinell.diagnosis.physics.evidence import Line
+from brinell.diagnosis.physics.judgement import SUSPECT
+from brinell.diagnosis.physics.motor_current import IN_CURRENT
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One family of lines. `fault` is None if it matches none. Orders are of the true speed.
+
+    `current_prominence` is that of its sidebands in the motor current, if that was recorded.
+    """
+
+    fault: Fault | None
+    order: float
+    hertz: float
+    strength: float
+    depth: float
+    channel: str
+    band: dsp.Band
+    lines: tuple[Line, ...]
+    current_prominence: float | None
+
+    @property
+    def harmonics(self) -> int:
+        return sum(line.sideband == 0 for line in self.lines)
+
+    @property
+    def sidebands(self) -> int:
+        return len(self.lines) - self.harmonics
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "lines": [line._asdict() for line in self.lines]}
+
+
+@dataclass(frozen=True)
+class View:
+    """The envelope spectrum of the band `shown`, and a map of its channel's bands.
+
+    `cursors` holds each fault's order and the order of its sidebands.
+    """
+
+    shown: Row
+    orders: FloatArray
+    depths: FloatArray
+    noise_limit: FloatArray
+    rows: tuple[Row, ...]
+    kurtosis: FloatArray
+    strength: FloatArray
+    cursors: dict[Fault, tuple[float, float | None]]
+
+
+@dataclass(frozen=True)
+class PhysicalFinding:
+    """`rpm` is the mean speed: refined from `given_rpm` if `speed_confirmed` by its harmonics.
+
+    `confidence` grades the evidence from 0.5 to 0.99, and is 0 for `uncertain`.
+    It is not a calibrated probability.
+    """
+
+    verdict: str
+    confidence: float
+    reason: str | None
+    notes: tuple[str, ...] = ()
+    rpm: float | None = None
+    given_rpm: float | None = None
+    speed_confirmed: bool = False
+    order_tracked: bool = False
+    evidence: tuple[Evidence, ...] = ()
+    other_orders: tuple[Evidence, ...] = ()
+    view: View | None = field(default=None, repr=False)
+
+    @property
+    def speed_in_words(self) -> str:
+        tracked = " on average, order-tracked" if self.order_tracked else ""
+        if not self.speed_confirmed:
+            return f"Speed {self.rpm:.0f} rpm{tracked}, as given: no shaft harmonics confirm it."
+        return f"Speed {self.rpm:.0f} rpm{tracked}, by its harmonics ({self.given_rpm:.0f} given)."
+
+    def reading(self, item: Evidence) -> str:
+        """What a family of lines means for this verdict."""
+        named = self.verdict.split("+")
+        if item.fault in named:
+            words = "damage"
+        elif item.fault == "cage" and set(named) & set(FAULTS):
+            words = "comes with the damage"
+        elif item.strength >= SUSPECT:
+            words = "suspect" if item.fault else "unexplained"
+        else:
+            words = "too weak for damage" if item.fault else "weak"
+        return words + (
+            ", also in the current" if (item.current_prominence or 0) > IN_CURRENT else ""
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = {name: value for name, value in vars(self).items() if name != "view"}
+        lists = ("evidence", "other_orders")
+        return plain | {name: [item.to_dict() for item in plain[name]] for name in lists}
