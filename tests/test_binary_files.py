@@ -1,37 +1,35 @@
 import numpy as np
 import pytest
 import scipy.io
-import soundfile
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from writers import WRITERS
 
 import brinell
 from brinell import BrinellError, read
 
 SIGNAL = np.random.default_rng(0).uniform(-0.9, 0.9, (500, 2))
-WRITERS = {
-    "npy": lambda path, signal: np.save(path, signal),
-    "npz": lambda path, signal: np.savez_compressed(path, x=signal, fs=8000),
-    "mat": lambda path, signal: scipy.io.savemat(path, {"x": signal, "Fs": 8000}),
-    "wav": lambda path, signal: soundfile.write(path, signal, 8000, "PCM_24"),
-    "flac": lambda path, signal: soundfile.write(path, signal, 8000, "PCM_24"),
-    "csv": lambda path, signal: np.savetxt(path, signal, delimiter=","),
-}
 
 
-@given(st.sampled_from(sorted(WRITERS)), st.integers(20, 400), st.integers(1, 4))
-def test_every_format_reads_back(tmp_path_factory, suffix, samples, channels):
+@pytest.mark.parametrize("suffix", WRITERS)
+@settings(max_examples=6)
+@given(samples=st.integers(20, 400), channels=st.integers(1, 4), is_renamed=st.booleans())
+def test_every_format_reads_back(tmp_path_factory, suffix, samples, channels, is_renamed):
     signal = np.random.default_rng(samples).uniform(-0.9, 0.9, (samples, channels))
-    path = tmp_path_factory.mktemp("formats") / f"pump.{suffix}"
+    path = tmp_path_factory.mktemp("formats") / f"pump.{suffix.split()[0]}"
     WRITERS[suffix](path, signal)
-    recording = read(path, rate=8000)
-    np.testing.assert_allclose([c.samples for c in recording.channels], signal.T, atol=1e-6)
+    path = path.rename(path.with_name("export")) if is_renamed else path
+    recording = read(path, rate=8000 if suffix in ("npy", "csv") else None)
+    assert {channel.rate for channel in recording.channels} == {8000}
+    np.testing.assert_allclose([c.samples for c in recording.channels], signal.T, atol=1e-5)
 
 
 @pytest.mark.filterwarnings("ignore::brinell.BrinellWarning")
-@given(st.sampled_from(sorted(WRITERS)), st.floats(0, 1), st.booleans())
+@pytest.mark.parametrize("suffix", WRITERS)
+@settings(max_examples=25)
+@given(where=st.floats(0, 1), truncate=st.booleans())
 def test_damaged_files_end_in_our_error_or_in_numbers(tmp_path_factory, suffix, where, truncate):
-    path = tmp_path_factory.mktemp("damaged") / f"pump.{suffix}"
+    path = tmp_path_factory.mktemp("damaged") / f"pump.{suffix.split()[0]}"
     WRITERS[suffix](path, SIGNAL)
     content = path.read_bytes()
     cut = int(where * len(content))

@@ -10,7 +10,7 @@ import torch
 from brinell.alignment import Inputs, Stream
 from brinell.compression import graphs
 from brinell.compression.channels import kept_width, strongest_channels, with_channels
-from brinell.models import MODELS, GEBlock, GhostModule, gflops, parameter_count
+from brinell.models import MODELS, GEBlock, GhostModule, Solvable, gflops, parameter_count
 from brinell.models.blocks import eca_kernel
 
 ONE = (Stream(kind="vibration", samples=1024),)
@@ -19,59 +19,98 @@ KAIST = (
     Stream(kind="current", count=3, step=4, samples=256),
     Stream(kind="speed", samples=1),
 )
+BEARING = (Stream(kind="speed", samples=1), Stream(kind="orders", count=4, samples=1))
 FURTHER = (Stream(kind="sound", samples=1024), Stream(kind="temperature", count=2, samples=1))
 
 
 def build(name, streams=None, classes=10, **options):
     model = MODELS[name]
-    streams = streams or (KAIST if "current" in model.network.usual_kinds else ONE)
-    torch.manual_seed(0)
-    config = model.configured(options)[0].model_dump()
-    network = model.build(
-        config, inputs=Inputs(rate=12_000, window=1024, streams=streams), classes=classes
+    config, kinds = model.configured(options)[0], model.network.usual_kinds
+    window = config.window or 1024
+    one = (Stream(kind="vibration", samples=window),)
+    streams = streams or (
+        KAIST if "current" in kinds else one + BEARING if "orders" in kinds else one
     )
+    torch.manual_seed(0)
+    inputs = Inputs(rate=12_000, window=window, streams=streams)
+    network = model.build(config.model_dump(), inputs=inputs, classes=classes)
+    network.eval().requires_grad_(False)
     # Fresh batch norms are all alike, and would hide a mix-up of channels.
-    for name, tensor in network.state_dict().items():
-        if "norm" in name and tensor.ndim:
-            tensor.uniform_(0.5, 1.2) if "weight" in name or "var" in name else tensor.normal_(
-                0, 0.1
-            )
-    return network.eval().requires_grad_(False)
+    for norm in network.modules():
+        if isinstance(norm, torch.nn.BatchNorm1d | torch.nn.BatchNorm2d):
+            norm.weight *= torch.empty_like(norm.weight).uniform_(0.7, 1.3)
+            norm.running_var.uniform_(0.5, 1.2)
+            norm.bias.normal_(0, 0.1)
+    if isinstance(network, Solvable):
+        features = network.front_end(windows(network, 60))[0]
+        network.solve(features, torch.arange(60) % classes, seed=0)
+    return network
 
 
 def windows(network, count):
-    batch = network.example(count)
-    return {kind: 1000 + 900 * x if kind == "speed" else x for kind, x in batch.items()}
+    scaled = {"speed": lambda x: 1000 + 900 * x, "orders": lambda x: 1 + 4 * x}
+    return {kind: scaled.get(kind, torch.clone)(x) for kind, x in network.example(count).items()}
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.fixture(scope="class", params=MODELS)
+def registered(request):
+    return request.param, build(request.param)
+
+
 class TestContract:
-    def test_a_batch_equals_its_rows(self, name):
-        network = build(name)
+    def test_a_batch_equals_its_rows(self, registered):
+        _, network = registered
         batch = windows(network, 3)
         logits = network(batch)
         assert logits.shape == (3, 10) and not torch.equal(logits[0], logits[1])
         alone = network({kind: values[1:2] for kind, values in batch.items()})
         torch.testing.assert_close(alone, logits[1:2], atol=1e-4, rtol=1e-4)
 
-    def test_is_rebuilt_from_its_config(self, name):
-        network = build(name)
+    def test_is_rebuilt_from_its_config(self, registered):
+        name, network = registered
         config = json.loads(network.config.model_dump_json())
         again = MODELS[name].build(config, inputs=network.inputs, classes=10).eval()
         again.load_state_dict(network.state_dict())
         torch.testing.assert_close(again(windows(network, 2)), network(windows(network, 2)))
 
-    def test_pruned_equals_the_original_with_those_channels_zeroed(self, name):
-        assert_pruning_is_zeroing(build(name))
-
-    def test_exports(self, name):
-        network = build(name)
+    def test_exports(self, registered):
+        _, network = registered
         classifier = graphs.classifier_graph(network, temperature=1.0)
         model = graphs.joined(graphs.front_end_graph(network), classifier)
         batch = windows(network, 3)
         session = onnxruntime.InferenceSession(model.SerializeToString())
         logits, _ = session.run(None, {kind: values.numpy() for kind, values in batch.items()})
         np.testing.assert_allclose(logits, network(batch), atol=2e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["mge-resnet", "mtfl-net", "compact", "order-net"])
+def test_pruned_equals_the_original_with_those_channels_zeroed(name):
+    assert_pruning_is_zeroing(build(name))
+
+
+def test_wdcnn_is_the_size_of_its_paper():
+    assert parameter_count(build("wdcnn")) == 54_510
+
+
+def test_the_forest_and_the_svm_decide_as_scikit_learn_does():
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.svm import SVC
+
+    targets = np.arange(60) % 10
+    forest = build("random-forest")
+    features = forest.front_end(windows(forest, 70))[0]
+    fitted = RandomForestClassifier(100, max_depth=12, max_leaf_nodes=64, random_state=0)
+    forest.solve(features[:60], torch.from_numpy(targets), seed=0)
+    expected = fitted.fit(features[:60], targets).predict_proba(features[60:])
+    np.testing.assert_allclose(forest.classify([features[60:]]).exp() - 0.01, expected, atol=1e-5)
+    svm = build("svm")
+    features = svm.front_end(windows(svm, 70))[0]
+    svm.solve(features[:60], torch.from_numpy(targets), seed=0)
+    scaled = ((features - features[:60].mean(0)) / (features[:60].std(0) + 1e-6)).numpy()
+    machines = OneVsRestClassifier(SVC(C=10, gamma=1 / 12)).fit(scaled[:60], targets)
+    expected = machines.decision_function(scaled[60:])
+    np.testing.assert_allclose(svm.classify([features[60:]]), expected, atol=1e-3)
 
 
 def assert_pruning_is_zeroing(network):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import brinell
 from brinell import BrinellError, BrinellWarning
 from brinell.training import Run
 from brinell.training.fitting import Fitting
-from brinell.training.metrics import classification
+from brinell.training.metrics import classification, macro_auroc
 
 SMALL_MGE = {"size": 32, "window": 256, "windows": 24}
 
@@ -25,7 +26,9 @@ def weights(folder):
 def test_train_evaluate_and_diagnose_with_mge_resnet(tones, tmp_path, command):
     run = tmp_path / "run"
     changes = [part for pair in SMALL_MGE.items() for part in ("--set", "{}={}".format(*pair))]
-    (trained,) = command("train", tones, "-o", run, "--epochs", 8, *changes, "--json").lines
+    (trained,) = command(
+        "train", tones, "-o", run, "--model", "mge-resnet", "--epochs", 8, *changes, "--json"
+    ).lines
     assert (trained["accuracy"], trained["macro_f1"], trained["split"]) == (1, 1, "time")
     assert command("evaluate", run, "--json").lines == [trained]
     assert len(json.loads((run / "history.json").read_text())) == 8
@@ -125,11 +128,9 @@ def with_nan(signal):
     ],
 )
 def test_bad_data_gets_one_line_before_anything_is_written(tmp_path, command, damage, cause):
-    import re
-
     manifest = write_tones(tmp_path / "data")
     damage(tmp_path / "data/low.npy")
-    outcome = command("train", manifest, "-o", tmp_path / "run", "--json")
+    outcome = command("train", manifest, "-o", tmp_path / "run", "--model", "compact", "--json")
     assert (outcome.code, outcome.out) == (2, "")
     assert re.fullmatch(rf"error: \S+low.npy: .*{cause}.*\n", outcome.err)
     assert not (tmp_path / "run").exists()
@@ -139,9 +140,9 @@ def test_bad_data_gets_one_line_before_anything_is_written(tmp_path, command, da
     ("arguments", "cause"),
     [
         (["--model", "mge"], "Choose from: mge-resnet"),
-        (["--set", "gost=false"], "Did you mean ghost"),
-        (["--set", "size=100"], "must divide"),
-        (["--epochs", "0"], "epochs"),
+        (["--model", "mge-resnet", "--set", "gost=false"], "Did you mean ghost"),
+        (["--model", "mge-resnet", "--set", "size=100"], "must divide"),
+        (["--model", "compact", "--epochs", "0"], "epochs"),
         (["--split", "bearing"], "has no bearing_id"),
         (["--model", "compact", "--sensors", "vibration,current"], "lacks a current sensor"),
     ],
@@ -174,6 +175,8 @@ def test_metrics_equal_scikit_learn():
     assert [found[key] for key in ("precision", "recall", "macro_f1")] == pytest.approx(
         expected[:3]
     )
+    areas = [metrics.roc_auc_score(targets == k, probabilities[:, k].round(1)) for k in range(3)]
+    assert macro_auroc(probabilities.round(1), targets) == pytest.approx(np.mean(areas))
     assert found["confusion"] == metrics.confusion_matrix(targets, predicted).tolist()
 
 
@@ -214,7 +217,15 @@ def test_damaged_and_newer_runs(tone_run, tmp_path, name, content, cause):
 def test_the_main_job_on_cwru(real, tmp_path, command):
     run, file = tmp_path / "run", real / "cwru/211.mat"
     (score,) = command(
-        "train", real / "cwru/ten-class.csv", "-o", run, "--epochs", 2, "--json"
+        "train",
+        real / "cwru/ten-class.csv",
+        "-o",
+        run,
+        "--model",
+        "mge-resnet",
+        "--epochs",
+        2,
+        "--json",
     ).lines
     assert score["accuracy"] > 0.9 and score["windows"] == 250
     arguments = ("diagnose", file, "--rate", 12_000, "--model", run, "--json")

@@ -7,7 +7,10 @@ from .diagnosis import Diagnosis as Diagnosis
 from .diagnosis.learned import load_model as load_model
 from .errors import BrinellError as BrinellError
 from .errors import BrinellWarning as BrinellWarning
+from .experiments.comparison import compare as compare
 from .experiments.demonstration import demo as demo
+from .experiments.reproduction import reproduce as reproduce
+from .experiments.run_report import report_run as report_run
 from .inspection import diagnose as diagnose
 from .io import info as info
 from .io import read as read

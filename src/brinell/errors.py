@@ -32,9 +32,8 @@ def unknown(what: str, name: object, known: Iterable[str]) -> BrinellError:
     return BrinellError(f"There is no {what} {name!r}.{hint} Choose from: {', '.join(choices)}.")
 
 
-def require_training_extra(task: str) -> None:
-    if importlib.util.find_spec("torch") is None:
+def require_extra(extra: str, module: str, *, task: str) -> None:
+    if importlib.util.find_spec(module) is None:
         raise BrinellError(
-            f"{task} needs PyTorch. Install the 'train' extra: pip install '.[train]' in "
-            "Brinell's folder."
+            f"{task} needs {module}. Install it with pip install '.[{extra}]' in Brinell's folder."
         )

@@ -4,29 +4,24 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from brinell.bearing import BearingLike, Orders, orders_of
 from brinell.diagnosis import Diagnoser, Diagnosis
 from brinell.diagnosis.overall import MachineClass
 from brinell.errors import BrinellError
 from brinell.files import PathLike, refuse_existing_file
-from brinell.io import ReadOptions, Source, channel_names, read_with
+from brinell.io import Reading, ReadOptions, Source, read_with
 from brinell.progress import track
 from brinell.recording import Recording
 
 if TYPE_CHECKING:
     from brinell.card import Classifier
 
-# How to read a recording, and the orders that its manifest gives it.
-_Job = tuple[Callable[[], Recording], Orders | None]
-_TABLES = (".csv", ".tsv")
+_TABLES = (".csv", ".tsv", ".xlsx")
 
 
-class DiagnoseOptions(TypedDict, total=False):
-    rate: float | None
-    rpm: float | None
-    channel: str | Sequence[str] | None
+class DiagnoseOptions(Reading, total=False):
     bearing: BearingLike | None
     orders: BearingLike | None
     catalogue: PathLike | None
@@ -35,9 +30,6 @@ class DiagnoseOptions(TypedDict, total=False):
     overwrite: bool
     unit: str | None
     machine: MachineClass | None
-    pulses_per_rev: float | None
-    encoding: str | None
-    ignore_time: bool
 
 
 @overload
@@ -75,14 +67,8 @@ def diagnose_each(
     """Like `diagnose`, but one by one, and a bad source gives its error in place of raising it."""
     if stray := options.keys() - DiagnoseOptions.__annotations__.keys():
         raise TypeError(f"diagnose() got an unexpected keyword argument {min(stray)!r}")
-    reading = ReadOptions(
-        rate=options.get("rate"),
-        rpm=options.get("rpm"),
-        channels=channel_names(options.get("channel")),
-        pulses_per_rev=options.get("pulses_per_rev"),
-        encoding=options.get("encoding"),
-        ignore_time=options.get("ignore_time", False),
-    )
+    given: Any = {key: v for key, v in options.items() if key in Reading.__annotations__}
+    reading = ReadOptions.of(**given)
     report = None
     if path := options.get("report"):
         from brinell.report import Report
@@ -93,10 +79,10 @@ def diagnose_each(
         _bearings(options), _model(options), options.get("unit"), options.get("machine")
     )
     jobs = [job for source in sources for job in _jobs(source, reading)]
-    for read, orders in track(jobs, "Diagnosing", total=len(jobs)):
+    for read in track(jobs, "Diagnosing", total=len(jobs)):
         outcome: Diagnosis | BrinellError
         try:
-            outcome = diagnoser(read(), orders)
+            outcome = diagnoser(read())
         except BrinellError as error:
             outcome = error
         if report:
@@ -127,14 +113,14 @@ def _model(options: DiagnoseOptions) -> "Classifier | None":
     return model
 
 
-def _jobs(source: Any, reading: ReadOptions) -> list[_Job]:
-    """One for each entry of a manifest, or one for any other source."""
+def _jobs(source: Any, reading: ReadOptions) -> list[Callable[[], Recording]]:
+    """How to read each entry of a manifest, or any other source."""
     if not _is_manifest(source, reading):
-        return [(partial(read_with, source, reading), None)]
+        return [partial(read_with, source, reading)]
     from brinell.datasets import manifest
 
     entries = manifest.entries(Path(source), reading, labelled=False)
-    return [(entry.read, entry.orders) for entry in entries]
+    return [entry.read for entry in entries]
 
 
 def _is_manifest(source: Any, reading: ReadOptions) -> bool:

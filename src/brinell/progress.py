@@ -3,20 +3,34 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
 _SECONDS_BETWEEN_LINES = 10.0
 _bar_is_shown = False
+_is_quiet = ContextVar("is_quiet", default=False)
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if not _is_quiet.get():
+        print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For a step of a longer job, which shows its own progress."""
+    token = _is_quiet.set(True)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(token)
 
 
 def track(items: Iterable[Item], description: str, *, total: int) -> Iterator[Item]:
     """Yields `items`, showing how many of `total` are done."""
-    if total < 2 or _bar_is_shown:
+    if total < 2 or _bar_is_shown or _is_quiet.get():
         return iter(items)
     return (_with_bar if sys.stderr.isatty() else _with_lines)(items, description, total)
 

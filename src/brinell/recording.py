@@ -9,12 +9,13 @@ from typing import Literal, get_args
 import numpy as np
 
 from brinell.arrays import FloatArray
+from brinell.bearing import Orders
 from brinell.errors import BrinellError
 
-Kind = Literal["vibration", "current", "speed", "tacho", "sound", "temperature", "other"]
+Kind = Literal["vibration", "current", "speed", "tacho", "sound", "temperature", "orders", "other"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 WAVE_KINDS: tuple[Kind, ...] = ("vibration", "current", "sound")
-SLOW_KINDS: tuple[Kind, ...] = ("speed", "temperature")
+SLOW_KINDS: tuple[Kind, ...] = ("speed", "temperature", "orders")
 BLOCK_SAMPLES = 1 << 20
 # Squares of larger values overflow float32, and no sensor gives them.
 LARGEST_SAMPLE = 1e15
@@ -123,12 +124,18 @@ class Recording:
     """Channels taken together on one machine. `source` names them in messages.
 
     `rpm` is a constant shaft speed; a speed or tacho channel takes precedence over it.
+    `orders` are the bearing's, if known.
     """
 
     channels: tuple[Channel, ...]
     source: str = "array"
     rpm: float | None = None
     rate_source: str = "given"
+    orders: Orders | None = None
+
+    @property
+    def has_speed(self) -> bool:
+        return self.rpm is not None or bool(self.of_kind("speed", "tacho"))
 
     def of_kind(self, *kinds: Kind) -> tuple[Channel, ...]:
         return tuple(channel for channel in self.channels if channel.kind in kinds)

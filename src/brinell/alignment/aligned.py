@@ -1,7 +1,7 @@
 """A recording's sensors on a model's time base, ready to be cut into windows."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -76,10 +76,12 @@ def align(recording: Recording, inputs: Inputs) -> Aligned:
 def pick(recording: Recording, stream: Stream) -> tuple[Channel, ...]:
     """The stream's channels: by name where the names fit, else all of its kind in file order."""
     found = recording.of_kind(stream.kind)
-    if stream.kind == "speed" and not found and recording.rpm is not None:
+    if not found and (constants := _constants(recording, stream.kind)):
         main = recording.channels[0]
-        steady = np.full(2, recording.rpm)
-        return (Channel("rpm", steady, 1 / main.duration, "speed", "rpm", main.start),)
+        return tuple(
+            Channel(name, np.full(2, value), 1 / main.duration, stream.kind, start=main.start)
+            for name, value in constants.items()
+        )
     by_name = {channel.name.casefold(): channel for channel in found}
     missing = [name for name in stream.names if name.casefold() not in by_name]
     # "ch1" is only a position, and says nothing of which sensor it is.
@@ -95,11 +97,21 @@ def pick(recording: Recording, stream: Stream) -> tuple[Channel, ...]:
         )
     if stream.kind == "speed":
         raise recording.error("has no speed, which the model needs. Pass --rpm.")
+    if stream.kind == "orders":
+        raise recording.error(
+            "has no bearing orders, which the model needs. Pass --bearing, or list them for it."
+        )
     lacking = ", ".join(missing) or f"{stream.count - len(found)} of {stream.count}"
     raise recording.error(
         f"lacks a {stream.kind} sensor that the model needs ({lacking}). "
         f"It has: {names_of(recording.channels)}."
     )
+
+
+def _constants(recording: Recording, kind: Kind) -> dict[str, float]:
+    if kind == "speed" and recording.rpm is not None:
+        return {"rpm": recording.rpm}
+    return asdict(recording.orders) if kind == "orders" and recording.orders else {}
 
 
 def _cut(channel: Channel, starts: IntArray, samples: int) -> FloatArray:

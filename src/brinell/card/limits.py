@@ -17,14 +17,19 @@ _MOST_PROTOTYPES = 128
 _LEAST_RADIUS_DB = 6.0
 _RADIUS_MARGIN = 1.25
 _SPEED_MARGIN = 0.1
+# The bands of one window of white noise lie within this many dB.
+_LEVEL_DB = 8.0
 
 
 class Limits(Settings):
-    """`prototypes` are signatures of training data; a window is familiar within `radius` dB."""
+    """`prototypes` are signatures of training data; a window is familiar within `radius` dB.
+
+    A model that is meant for other machines has no radius and no range of `rpm`.
+    """
 
     temperature: PositiveFloat
     prototypes: tuple[tuple[float, ...], ...] = Field(min_length=1)
-    radius: PositiveFloat
+    radius: PositiveFloat | None
     rpm: tuple[float, float] | None
 
     @cached_property
@@ -38,6 +43,9 @@ class Limits(Settings):
         """Each signature's root-mean-square difference in dB from the nearest prototype."""
         return _distances(signatures, self._prototypes)
 
+    def is_near(self, distances: FloatArray) -> BoolArray:
+        return distances <= (self.radius or np.inf)
+
     def speed_is_known(self, rpm: FloatArray) -> BoolArray:
         """False where the speed is outside training's. An unknown one (NaN) is not."""
         low, high = self.rpm or (0.0, np.inf)
@@ -45,7 +53,7 @@ class Limits(Settings):
 
     def is_featureless(self, signature: FloatArray) -> bool:
         """Whether a mean signature is far more level than any that was trained on."""
-        return bool(_contrast(signature) < _contrast(self._prototypes).min() / 2)
+        return bool(_contrast(signature) < min(_contrast(self._prototypes).min() / 2, _LEVEL_DB))
 
 
 def signatures(batch: Batch, inputs: Inputs) -> FloatArray:

@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from brinell.cli import learning, recordings
+from brinell.cli import learning, recordings, studies
 from brinell.cli.output import complain
 from brinell.errors import BrinellError, BrinellWarning
 
@@ -25,6 +25,9 @@ for command in (
     learning.evaluate,
     learning.prune,
     learning.export,
+    studies.compare,
+    studies.reproduce,
+    studies.report,
 ):
     app.command()(command)
 

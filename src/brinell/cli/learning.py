@@ -10,8 +10,6 @@ from brinell.cli import options as shared
 from brinell.cli.output import json_line, line, show_diagnosis, show_export, show_score
 from brinell.progress import say
 
-_DATA = "A manifest, a folder with a subfolder for each label, or a public data set."
-
 
 def demo(
     output: Annotated[Path | None, Option("--output", "-o", help="A new folder.")] = None,
@@ -36,10 +34,14 @@ def demo(
     line(f"The evidence: {result.report}")
 
 
+@shared.reads_files
 def train(
-    data: Annotated[Path, Argument(help=_DATA, show_default=False)],
+    data: shared.Data,
     output: shared.Output,
-    model: Annotated[str, Option(help="mge-resnet, mtfl-net or compact.")] = "mge-resnet",
+    model: Annotated[
+        str | None,
+        Option(help="order-net, compact, mge-resnet, mtfl-net, ... [default: by the data]"),
+    ] = None,
     split: Annotated[
         str | None, Option(help="bearing, condition, time or random. [default: the strictest]")
     ] = None,
@@ -48,30 +50,24 @@ def train(
     changes: shared.Changes = None,
     sensors: Annotated[str, Option(help="Kinds to use, as vibration,current,speed.")] = "",
     states: shared.States = "",
-    rate: shared.Rate = None,
-    rpm: shared.Rpm = None,
-    channel: shared.Channels = None,
-    encoding: shared.Encoding = None,
     overwrite: shared.Overwrite = False,
     as_json: shared.Json = False,
+    **reading: Any,
 ) -> None:
     """Train a model on labelled recordings, or resume."""
     try:
         score = brinell.train(
             data,
             output,
-            model=model.casefold(),
+            model=model and model.casefold(),
             split=cast(Any, split),
             epochs=epochs,
             seed=seed,
             options=shared.changes_of(changes),
             sensors=cast(Any, shared.listed(sensors)),
             states=shared.listed(states),
-            rate=rate,
-            rpm=rpm,
-            channel=channel or (),
-            encoding=encoding,
             overwrite=overwrite,
+            **reading,
         )
     except KeyboardInterrupt:
         say("Interrupted. The same command resumes from the last checkpoint.")
@@ -79,18 +75,16 @@ def train(
     json_line(score.to_dict()) if as_json else show_score(score)
 
 
+@shared.reads_files
 def evaluate(
     run: shared.RunFolder,
-    data: Annotated[Path | None, Argument(help=f"{_DATA} [default: the test part]")] = None,
+    data: Annotated[Path | None, Argument(help=f"{shared.DATA} [default: the test part]")] = None,
     snr: Annotated[float | None, Option(metavar="DB", help="Add noise at this ratio.")] = None,
-    noise: Annotated[str, Option(help="white, impulsive or mains.")] = "white",
+    noise: shared.Noise = "white",
     model_file: Annotated[Path | None, Option(help="Score this export of the run.")] = None,
     states: shared.States = "",
-    rate: shared.Rate = None,
-    rpm: shared.Rpm = None,
-    channel: shared.Channels = None,
-    encoding: shared.Encoding = None,
     as_json: shared.Json = False,
+    **reading: Any,
 ) -> None:
     """Score a run on its test part or on other data."""
     score = brinell.evaluate(
@@ -100,10 +94,7 @@ def evaluate(
         noise=cast(Any, noise),
         model_file=model_file,
         states=shared.listed(states),
-        rate=rate,
-        rpm=rpm,
-        channel=channel or (),
-        encoding=encoding,
+        **reading,
     )
     json_line(score.to_dict()) if as_json else show_score(score, confusion=True)
 
@@ -120,7 +111,7 @@ def prune(
     recovery: Annotated[str, Option(help="distil, or paper for MTFL-Net's recipe.")] = "distil",
     epochs: shared.Epochs = None,
     changes: shared.Changes = None,
-    data: Annotated[Path | None, Option(help="The run's data, if it has moved.")] = None,
+    data: shared.MovedData = None,
     overwrite: shared.Overwrite = False,
     as_json: shared.Json = False,
 ) -> None:

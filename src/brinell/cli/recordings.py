@@ -11,21 +11,17 @@ from brinell.cli.output import complain, json_line, line, show_diagnosis, show_i
 from brinell.errors import BrinellError
 
 
+@shared.reads_files
 def info(
     files: shared.Files,
-    rate: shared.Rate = None,
-    channel: shared.Channels = None,
-    encoding: shared.Encoding = None,
-    ignore_time: shared.IgnoreTime = False,
     as_json: shared.Json = False,
+    **reading: Any,
 ) -> None:
     """Show a file's channels, and where their rate came from."""
     has_failed = False
     for file in files:
         try:
-            found = brinell.info(
-                file, rate=rate, channel=channel or (), encoding=encoding, ignore_time=ignore_time
-            )
+            found = brinell.info(file, **reading)
         except BrinellError as error:
             complain(error)
             has_failed = True
@@ -35,11 +31,9 @@ def info(
         raise Exit(2)
 
 
+@shared.reads_files
 def diagnose(
     files: shared.Files,
-    rate: shared.Rate = None,
-    rpm: shared.Rpm = None,
-    channel: shared.Channels = None,
     bearing: Annotated[
         str | None, Option(help="As 6205-2RS, or as balls=9,ball=7.94,pitch=39.04,angle=0.")
     ] = None,
@@ -53,10 +47,8 @@ def diagnose(
         str | None,
         Option(help="ISO 20816-3 class: medium-rigid, medium-flexible, large-rigid, ..."),
     ] = None,
-    pulses_per_rev: Annotated[float | None, Option(help="Of a tachometer channel.")] = None,
-    encoding: shared.Encoding = None,
-    ignore_time: shared.IgnoreTime = False,
     as_json: shared.Json = False,
+    **reading: Any,
 ) -> None:
     """Say which part of the bearing is damaged, and how surely."""
     from brinell.inspection import diagnose_each
@@ -64,9 +56,6 @@ def diagnose(
     has_failed = False
     for outcome in diagnose_each(
         files,
-        rate=rate,
-        rpm=rpm,
-        channel=channel,
         bearing=bearing,
         orders=orders,
         catalogue=catalogue,
@@ -75,9 +64,7 @@ def diagnose(
         overwrite=overwrite,
         unit=unit,
         machine=cast(Any, machine and machine.casefold()),
-        pulses_per_rev=pulses_per_rev,
-        encoding=encoding,
-        ignore_time=ignore_time,
+        **reading,
     ):
         if isinstance(outcome, BrinellError):
             complain(outcome)

@@ -140,6 +140,8 @@ def _check_request(
         raise BrinellError(f"--max-drop is {max_drop:g}, but must be 0 to 100 points.")
     if recovery not in get_args(Recovery):
         raise unknown("recovery", recovery, get_args(Recovery))
+    if not parent.network.channel_groups():
+        raise BrinellError(f"{parent.folder}: {parent.config.model} has no channels to prune.")
     if parent.config.pruning:
         raise BrinellError(f"{parent.folder}: is pruned already. Prune the run that it came from.")
     if folder.resolve() == parent.folder.resolve():

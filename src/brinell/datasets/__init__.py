@@ -4,7 +4,7 @@ from brinell.datasets.corpus import Corpus, Windows, in_chunks, typical_levels
 from brinell.datasets.entry import Dataset, Entry
 from brinell.datasets.loading import Loaded, load
 from brinell.datasets.noise import NOISE_KINDS, NoiseKind, noise, with_noise
-from brinell.datasets.opening import Data, open_dataset
+from brinell.datasets.opening import Data, is_public, open_dataset
 from brinell.datasets.sensitive_bands import choose_bands
 from brinell.datasets.splits import (
     CAVEATS,
@@ -39,6 +39,7 @@ __all__ = [
     "Windows",
     "choose_bands",
     "in_chunks",
+    "is_public",
     "load",
     "make_split",
     "noise",

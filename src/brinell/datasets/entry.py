@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from brinell.bearing import Orders
+from brinell.datasets.splits import Member, SplitName, strictest_split
 from brinell.errors import BrinellError
 from brinell.io import ReadOptions, read_with
 from brinell.recording import Channel, Recording
@@ -61,14 +62,23 @@ class Entry:
     recording: Recording | None = None
 
     @property
+    def is_simulated(self) -> bool:
+        return self.columns.get("origin") == "simulated"
+
+    @property
     def name(self) -> str:
         return self.recording.source if self.recording else str(self.files[0].path)
 
+    def member(self, *, length: int) -> Member:
+        return Member(self.name, self.label, length, self.bearing_id, self.condition)
+
     def read(self) -> Recording:
         """The channels of all its files as one recording."""
-        if self.recording:
-            return self.recording
-        parts = [file.read() for file in self.files]
+        recording = self.recording or self._joined([file.read() for file in self.files])
+        return replace(recording, orders=self.orders or recording.orders)
+
+    @staticmethod
+    def _joined(parts: list[Recording]) -> Recording:
         if len(parts) == 1:
             return parts[0]
         channels: dict[str, Channel] = {}
@@ -90,18 +100,25 @@ class Dataset:
 
     @property
     def is_simulated(self) -> bool:
-        return any(entry.columns.get("origin") == "simulated" for entry in self.entries)
+        return any(entry.is_simulated for entry in self.entries)
+
+    @property
+    def strictest_split(self) -> SplitName:
+        return strictest_split([entry.member(length=0) for entry in self.entries])
 
     def of_states(self, states: list[str]) -> "Dataset":
-        """Only the recordings of the named labels or bearings, each labelled by that name."""
+        """Only the named labels, bearings or files. The last two are labelled by bearing."""
         spelling = {state.casefold(): state for state in states}
-        kept = []
+        kept, found = [], set()
         for entry in self.entries:
-            if entry.label.casefold() in spelling:
-                kept.append(entry)
-            elif entry.bearing_id and entry.bearing_id.casefold() in spelling:
-                kept.append(replace(entry, label=entry.bearing_id))
-        if absent := spelling.keys() - {entry.label.casefold() for entry in kept}:
+            names = (entry.label, entry.bearing_id or "", Path(entry.name).name)
+            if named := [name.casefold() for name in names if name.casefold() in spelling]:
+                is_by_label = entry.label.casefold() in spelling
+                kept.append(
+                    entry if is_by_label else replace(entry, label=entry.bearing_id or entry.label)
+                )
+                found.update(named)
+        if absent := spelling.keys() - found:
             missing = ", ".join(spelling[state] for state in sorted(absent))
             raise BrinellError(f"{self.name}: has no label or bearing {missing}.")
         return replace(self, entries=tuple(kept))

@@ -39,7 +39,8 @@ def load(dataset: Dataset, kinds: Sequence[Kind]) -> list[Loaded]:
                 raise
             warn(f"{error} It is left out.")
             continue
-        waves = recording.of_kind(*WAVE_KINDS)
+        # Only the leading kind, so that the digest does not depend on what else a model takes.
+        waves = next(filter(None, map(recording.of_kind, WAVE_KINDS)))
         item = Loaded(entry, recording, digest(waves))
         twin = finder.twin_of(len(loaded), waves[0], item.digest)
         if twin is None:

@@ -13,7 +13,7 @@ from brinell.io.table import Row, read_table
 from brinell.recording import KINDS
 
 _USED = {"path", "label", "bearing_id", "condition", "rate", "rpm", "channel", "kind", "start"}
-_USED |= {"pulses_per_rev", "recording", *ORDER_NAMES}
+_USED |= {"pulses_per_rev", "recording", "sheet", "sensitivity", *ORDER_NAMES}
 
 
 def entries(path: Path, defaults: ReadOptions, *, labelled: bool = True) -> list[Entry]:
@@ -54,8 +54,10 @@ def _file(row: Row, folder: Path, defaults: ReadOptions) -> SourceFile:
         rpm=defaults.rpm if numbers["rpm"] is None else numbers["rpm"],
         pulses_per_rev=numbers["pulses_per_rev"] or defaults.pulses_per_rev,
         channels=tuple(channels) or defaults.channels,
+        sheet=row.cells.get("sheet", defaults.sheet),
+        sensitivity=row.cells.get("sensitivity", defaults.sensitivity),
         # A column "kind" with other words in it is the user's own.
-        kind=next((kind for kind in KINDS if kind == typed_kind), None),
+        kind=next((kind for kind in KINDS if kind == typed_kind), defaults.kind),
     )
     path = folder / row.cells["path"].replace("\\", "/")
     return SourceFile(path, options, start=row.number("start", may_be_thousands=False))

@@ -1,4 +1,4 @@
-"""Noise for testing and for augmentation, added to raw windows before any front end."""
+"""Noise and filters for testing and augmentation, on raw windows before any front end."""
 
 from collections.abc import Mapping
 from typing import Literal, get_args
@@ -13,6 +13,7 @@ NoiseKind = Literal["white", "impulsive", "mains"]
 NOISE_KINDS: tuple[NoiseKind, ...] = get_args(NoiseKind)
 _KNOCKS_A_SECOND = 20.0
 _MAINS_HARMONICS = 25
+_PATH_KNOTS = 9
 
 
 def noise(
@@ -49,6 +50,21 @@ def with_noise(
         added = noise(clean.shape, kind=kind, rate=inputs.rate / stream.step, rng=rng)
         noisy[stream.kind] = clean + added * np.sqrt(power * gain)
     return noisy
+
+
+def through_random_paths(
+    windows: FloatArray, decibels: float, rng: np.random.Generator
+) -> FloatArray:
+    """Each row through a smooth filter of its own, as if its sensor sat on another housing."""
+    from scipy import fft
+
+    spectra = fft.rfft(windows)
+    position = np.linspace(0, _PATH_KNOTS - 1, spectra.shape[-1])
+    weights = (1 - np.abs(position - np.arange(_PATH_KNOTS)[:, None])).clip(0).astype(np.float32)
+    knots = rng.standard_normal((*windows.shape[:-1], _PATH_KNOTS), dtype=np.float32)
+    gains = np.exp(np.einsum("...k,kl->...l", knots * np.float32(decibels / 8.686), weights))
+    filtered: FloatArray = fft.irfft(spectra * gains, windows.shape[-1])
+    return filtered
 
 
 def _knocks(shape: tuple[int, ...], rate: float, rng: np.random.Generator) -> FloatArray:

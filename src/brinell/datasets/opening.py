@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from brinell.datasets import label_folders, manifest
+from brinell.datasets import label_folders, manifest, store
 from brinell.datasets.entry import Dataset, Entry, tidy_labels
 from brinell.datasets.public import LAYOUTS, SELECTIONS
 from brinell.errors import BrinellError
@@ -19,7 +19,7 @@ from brinell.recording import Recording
 
 # A path, or pairs of a signal and its label.
 Data = PathLike | Dataset | Sequence[tuple[NDArray[Any] | Recording, str]]
-_MANIFEST_NAMES = ("recordings.csv", "manifest.csv")
+_MANIFEST_NAMES = ("recordings.csv", "manifest.csv", "recordings.xlsx", "manifest.xlsx")
 
 
 def open_dataset(
@@ -33,6 +33,8 @@ def open_dataset(
     defaults = defaults or ReadOptions()
     if isinstance(data, Dataset):
         dataset = data
+    elif is_public(data):
+        dataset = store.open_public(str(data).removeprefix(store.PREFIX), defaults)
     elif isinstance(data, str | os.PathLike):
         dataset = _of_path(Path(data), defaults)
     else:
@@ -40,6 +42,11 @@ def open_dataset(
     if not states:
         return dataset
     return dataset.of_states([name for state in states for name in SELECTIONS.get(state, [state])])
+
+
+def is_public(data: Data) -> bool:
+    """`public:cwru` names a set of bearing-datasets. A mistyped path fetches nothing."""
+    return isinstance(data, str | os.PathLike) and str(data).startswith(store.PREFIX)
 
 
 def _of_path(path: Path, defaults: ReadOptions) -> Dataset:
@@ -68,9 +75,10 @@ def _of_path(path: Path, defaults: ReadOptions) -> Dataset:
 def _as_the_user_has_it(entry: Entry, folder: Path, defaults: ReadOptions) -> Entry:
     """Applies the user's choice of channel, and a label folder that they sorted the file into."""
     first, *others = entry.files
+    options = replace(first.options, encoding=defaults.encoding, sensitivity=defaults.sensitivity)
+    first = replace(first, options=options)
     if defaults.channels:
-        options = replace(first.options, channels=defaults.channels)
-        first = replace(first, options=options, preferred=())
+        first = replace(first, options=replace(options, channels=defaults.channels), preferred=())
     subfolder, *below = first.path.relative_to(folder).parts
     is_sorted = len(below) == 1 and subfolder.casefold().startswith(entry.label)
     is_sorted &= not any(word in subfolder.casefold() for word in ("baseline", "data"))

@@ -22,6 +22,7 @@ CAVEATS: dict[SplitName, str] = {
     "random": "The test windows lie between the training windows: this cannot show that the "
     "model knows more than these very recordings.",
 }
+_GROUPINGS: tuple[SplitName, ...] = ("bearing", "condition")
 _ATTEMPTS = 50
 
 
@@ -87,25 +88,42 @@ def make_split(
     shares = shares or Shares()
     rng = np.random.default_rng(seed)
     whole = [Span(index, 0, member.length) for index, member in enumerate(members)]
-    parts = None
-    for grouping in ("bearing", "condition"):
-        if parts is None and name in (None, grouping):
-            groups = [m.bearing if grouping == "bearing" else m.condition for m in members]
-            parts = _by_group(members, groups, window, shares, rng)
-            if parts is None and name:
-                raise _cannot_group(members, groups, grouping)
-            name = grouping if parts else None
+    name = name or strictest_split(members)
     if name == "random":
         parts = _at_random(members, whole, window, shares, rng)
-    elif parts is None:
-        name, parts = "time", _by_time(members, whole, window, shares)
-    assert name is not None
+    elif name == "time":
+        parts = _by_time(members, whole, window, shares)
+    elif grouped := _by_group(members, _groups(members, name), window, shares, rng):
+        parts = grouped
+    else:
+        raise _cannot_group(members, _groups(members, name), name)
     train, validation, test = (
         _part(members, spans, window, per_class and max(round(per_class * share), 1))
         for spans, share in zip(parts, shares, strict=True)
     )
     _require_every_class(members, (train, validation, test), window)
     return Split(name=name, train=train, validation=validation, test=test)
+
+
+def strictest_split(members: Sequence[Member]) -> SplitName:
+    """The split that `make_split` takes by default. The members' lengths play no part."""
+    rng = np.random.default_rng(0)
+    for grouping in _GROUPINGS:
+        groups = _groups(members, grouping)
+        if None not in groups and _hold_out(_labels_of(members, groups), 0, rng, keep=1):
+            return grouping
+    return "time"
+
+
+def _groups(members: Sequence[Member], grouping: SplitName) -> list[str | None]:
+    return [member.bearing if grouping == "bearing" else member.condition for member in members]
+
+
+def _labels_of(members: Sequence[Member], groups: list[str | None]) -> dict[str, set[str]]:
+    labels_of: dict[str, set[str]] = {}
+    for member, group in zip(members, groups, strict=True):
+        labels_of.setdefault(str(group), set()).add(member.label)
+    return labels_of
 
 
 def _by_group(
@@ -117,9 +135,7 @@ def _by_group(
 ) -> tuple[Spans, Spans, Spans] | None:
     if None in groups:
         return None
-    labels_of: dict[str, set[str]] = {}
-    for member, group in zip(members, groups, strict=True):
-        labels_of.setdefault(str(group), set()).add(member.label)
+    labels_of = _labels_of(members, groups)
 
     def spans(chosen: set[str]) -> Spans:
         return [Span(i, 0, m.length) for i, m in enumerate(members) if groups[i] in chosen]

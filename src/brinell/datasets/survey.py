@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from brinell.alignment import Inputs, Stream, rpm_at
+from brinell.bearing import ORDER_NAMES
 from brinell.datasets.loading import Loaded
 from brinell.errors import BrinellError
 from brinell.recording import SLOW_KINDS, WAVE_KINDS, Kind, names_of
@@ -14,6 +15,7 @@ from brinell.recording import SLOW_KINDS, WAVE_KINDS, Kind, names_of
 # Few bearings pass a point of the outer race less often than this in a revolution.
 _LOW_BPFO = 3.0
 _SPEED_SAMPLES = 64
+_WINDOWS_A_SPLIT_NEEDS = 12
 _SLOW_SAMPLES_A_WINDOW = 16
 
 
@@ -56,6 +58,20 @@ class Survey:
         low = float(np.quantile(running, 0.1)) if len(running) else 25 * _LOW_BPFO
         return min(max(1 << math.ceil(math.log2(max(periods * rate / low, 1))), at_least), 1 << 16)
 
+    def longest_window(self, rate: float) -> int:
+        """The most samples, a power of two from 1024 up, that leave every class enough windows."""
+        seconds: dict[str, list[float]] = {}
+        for item in self.loaded:
+            duration = min(channel.duration for channel in item.recording.of_kind(*WAVE_KINDS))
+            seconds.setdefault(item.entry.label, []).append(duration)
+        fitting = min(min(*own, sum(own) / _WINDOWS_A_SPLIT_NEEDS) for own in seconds.values())
+        return max(1 << int(math.log2(max(fitting * rate + 1e-6, 1))), 1024)
+
+    def one_channel(self, window: int) -> Inputs:
+        """One vibration channel, of no name: a file with several must say which is meant."""
+        stream = Stream(kind="vibration", samples=window)
+        return Inputs(rate=self.rate(["vibration"]), window=window, streams=(stream,))
+
     def inputs(
         self, kinds: Sequence[Kind], *, rate: float, window: int, current_samples: int | None = None
     ) -> Inputs:
@@ -76,8 +92,8 @@ class Survey:
         return any(item.recording.of_kind(kind) for item in self.loaded)
 
     def _channels(self, kind: Kind) -> tuple[int, tuple[str, ...]]:
-        if kind == "speed":
-            return 1, ()
+        if kind in ("speed", "orders"):
+            return (1 if kind == "speed" else len(ORDER_NAMES)), ()
         fullest = max(self.loaded, key=lambda item: len(item.recording.of_kind(kind)))
         channels = fullest.recording.of_kind(kind)
         names = tuple(channel.name for channel in channels)

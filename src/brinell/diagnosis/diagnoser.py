@@ -30,9 +30,10 @@ class Diagnoser:
         if self.machine and self.machine not in ZONE_LIMITS:
             raise unknown("machine class", self.machine, ZONE_LIMITS)
 
-    def __call__(self, recording: Recording, orders: Orders | None = None) -> Diagnosis:
-        """`orders` are the recording's own, which serve if no bearing was given."""
-        bearings = self.bearings or ([orders] if orders else [])
+    def __call__(self, recording: Recording) -> Diagnosis:
+        """The recording's own orders serve if no bearing was given."""
+        bearings = self.bearings or ([recording.orders] if recording.orders else [])
+        recording = replace(recording, orders=bearings[0] if bearings else None)
         learned = physical = None
         if self.model is not None:
             from brinell.diagnosis.learned import find

@@ -1,12 +1,12 @@
-"""The evidence as Plotly figures. They are plain data, so making one needs no Plotly."""
+"""The evidence as Plotly figures."""
 
-import html
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from brinell.arrays import FloatArray
 from brinell.bearing import Fault
+from brinell.charts import BLUES, INK, Figure, as_text, chart, rounded
 from brinell.diagnosis.overall import power_spectrum
 from brinell.diagnosis.physics import PhysicalFinding, View
 from brinell.diagnosis.physics.judgement import SUSPECT
@@ -15,9 +15,7 @@ from brinell.recording import BLOCK_SAMPLES, Channel
 if TYPE_CHECKING:
     from brinell.diagnosis.learned import LearnedFinding
 
-Figure = dict[str, Any]
 _POINTS = 2000
-_INK, _GRID = "#22303c", "#e4e8ec"
 # Okabe and Ito's colours, which colour-blind readers tell apart.
 _CURSORS: dict[Fault, tuple[str, str]] = {
     "outer": ("Outer race (BPFO)", "#d55e00"),
@@ -36,7 +34,7 @@ def waveform(channel: Channel) -> Figure:
         spans = (channel.read(start, start + step) for start in range(0, len(channel), step))
         extremes = np.array([(span.min(), span.max()) for span in spans]).ravel()
         trace = _line(extremes, step / 2 / channel.rate)
-    return _figure([trace], x="Time (s)", y=_with_unit("Amplitude", channel))
+    return chart([trace], x="Time (s)", y=_with_unit("Amplitude", channel))
 
 
 def spectrum(channel: Channel) -> Figure:
@@ -44,7 +42,7 @@ def spectrum(channel: Channel) -> Figure:
     # A Hann taper spreads a tone's power over one and a half lines.
     peaks, step = _peak_hold(np.sqrt(1.5 * power))
     trace = _line(peaks, step * float(hertz[1]))
-    figure = _figure([trace], x="Frequency (Hz)", y=_with_unit("RMS", channel))
+    figure = chart([trace], x="Frequency (Hz)", y=_with_unit("RMS", channel))
     figure["layout"]["yaxis"] |= {"type": "log", "dtick": 1, "exponentformat": "power"}
     return figure
 
@@ -72,7 +70,7 @@ def envelope(finding: PhysicalFinding, *, hertz: bool) -> Figure:
     noise = {"name": "Noise limit", "line": {"color": "#8a96a3", "width": 1, "dash": "dash"}}
     traces += [_line(limit, spacing) | noise | {"showlegend": True}, _line(depths, spacing)]
     axis = "Frequency (Hz)" if hertz else "Order (multiples of the shaft speed)"
-    figure = _figure(traces, x=axis, y="Depth of modulation")
+    figure = chart(traces, x=axis, y="Depth of modulation")
     figure["layout"]["xaxis"]["range"] = [0, last * scale]
     figure["layout"]["yaxis"]["range"] = [0, top]
     figure["layout"]["legend"] = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
@@ -93,7 +91,7 @@ def band_map(view: View) -> Figure:
         ]
         for level in range(levels)
     ]
-    figure = _figure([], x="Frequency (Hz)", y="Width of band (Hz)")
+    figure = chart([], x="Frequency (Hz)", y="Width of band (Hz)")
     layout = figure["layout"]
     ticks = {
         "tickvals": list(range(levels)),
@@ -111,11 +109,11 @@ def band_map(view: View) -> Figure:
             {
                 "type": "heatmap",
                 "xaxis": axis,
-                "x": _rounded(centres),
-                "z": [_rounded(values[indices]) for indices in nearest],
+                "x": rounded(centres),
+                "z": [rounded(values[indices]) for indices in nearest],
                 "zmin": 0,
                 "zmax": max(float(values.max()), least_top),
-                "colorscale": [[0, "#f4f7fa"], [1, "#08519c"]],
+                "colorscale": BLUES,
                 "colorbar": {"x": bar, "thickness": 10, "title": {"text": title, "side": "right"}},
                 "name": title,
             }
@@ -127,34 +125,21 @@ def band_map(view: View) -> Figure:
 
 
 def votes(finding: "LearnedFinding") -> Figure:
-    # Plotly reads markup in its texts, and labels are the user's.
-    labels = [html.escape(label, quote=False) for label in finding.votes]
+    labels = [as_text(label) for label in finding.votes]
     bars = {
         "type": "bar",
         "x": labels,
         "y": list(finding.votes.values()),
-        "marker": {"color": _INK},
+        "marker": {"color": INK},
     }
-    figure = _figure([bars], x="Label", y="Windows")
+    figure = chart([bars], x="Label", y="Windows")
     figure["layout"]["xaxis"]["type"] = "category"
     return figure
 
 
-def _figure(traces: list[Figure], *, x: str, y: str) -> Figure:
-    axis = {"gridcolor": _GRID, "zeroline": False, "automargin": True}
-    layout = {
-        "xaxis": {"title": {"text": x}, **axis},
-        "yaxis": {"title": {"text": y}, **axis},
-        "margin": {"l": 60, "r": 16, "t": 24, "b": 44},
-        "plot_bgcolor": "white",
-        "font": {"family": "system-ui, sans-serif", "size": 12, "color": _INK},
-    }
-    return {"data": traces, "layout": layout}
-
-
 def _line(values: FloatArray, spacing: float) -> Figure:
-    style = {"mode": "lines", "line": {"color": _INK, "width": 1}, "showlegend": False, "name": ""}
-    return {"type": "scatter", "x0": 0, "dx": spacing, "y": _rounded(values), **style}
+    style = {"mode": "lines", "line": {"color": INK, "width": 1}, "showlegend": False, "name": ""}
+    return {"type": "scatter", "x0": 0, "dx": spacing, "y": rounded(values), **style}
 
 
 def _cursors(positions: FloatArray, height: float, colour: str, dash: str) -> Figure:
@@ -175,9 +160,5 @@ def _peak_hold(values: FloatArray) -> tuple[FloatArray, int]:
     return np.maximum.reduceat(values, starts), step
 
 
-def _rounded(values: FloatArray) -> list[float]:
-    return [float(f"{value:.4g}") for value in values.tolist()]
-
-
 def _with_unit(name: str, channel: Channel) -> str:
-    return f"{name} ({html.escape(channel.unit, quote=False)})" if channel.unit else name
+    return f"{name} ({as_text(channel.unit)})" if channel.unit else name

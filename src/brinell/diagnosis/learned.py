@@ -71,7 +71,7 @@ def find(recording: Recording, model: Classifier) -> LearnedFinding:
         signature, rpm = signatures(batch, card.inputs), aligned.rpm(starts)
         distances = limits.distances(signature)
         in_range = np.ones(len(starts), bool) if rpm is None else limits.speed_is_known(rpm)
-        is_familiar = in_range & (distances <= limits.radius) & np.isfinite(probabilities[:, 0])
+        is_familiar = in_range & limits.is_near(distances) & np.isfinite(probabilities[:, 0])
         votes.append(probabilities.argmax(axis=1).astype(np.int16))
         familiar_sum += probabilities[is_familiar].sum(axis=0)
         overall_sum += np.nansum(probabilities, axis=0)
@@ -87,6 +87,8 @@ def find(recording: Recording, model: Classifier) -> LearnedFinding:
         reason = f"The speed is outside the {low:.0f} to {high:.0f} rpm that the model knows."
     if reason is None and limits.is_featureless(signature_sum / count):
         reason = "The signal is featureless noise, unlike any training data. Check the sensor."
+    if reason is None and familiar <= count / 2 and not limits.radius:
+        reason = "The model gives no usable answer for most of the recording. Check the sensor."
     if reason is None and familiar <= count / 2:
         reason = (
             f"The spectrum is unlike the training data: {distance / count:.0f} dB away, where "

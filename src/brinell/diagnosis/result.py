@@ -1,15 +1,15 @@
 """What `diagnose` answers."""
 
-import re
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from brinell.bearing import FAULTS
+from brinell.bearing import FAULTS, NORMAL, state_of
+from brinell.charts import Figure as Chart
 from brinell.diagnosis import figures
 from brinell.diagnosis.overall import MachineClass, Overall, overall
 from brinell.diagnosis.physics import PhysicalFinding
-from brinell.diagnosis.physics.judgement import NORMAL, PARTS, UNCERTAIN
+from brinell.diagnosis.physics.judgement import PARTS, UNCERTAIN
 from brinell.errors import unknown
 from brinell.recording import Channel
 
@@ -17,14 +17,6 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
     from brinell.diagnosis.learned import LearnedFinding
-
-_WORDS_OF_STATE = {
-    NORMAL: {"normal", "health", "healthy", "ok", "good", "baseline"},
-    "inner": {"inner", "ir", "irf", "bpfi", "ki"},
-    "outer": {"outer", "or", "orf", "bpfo", "ka"},
-    "ball": {"ball", "roller", "rolling", "bsf"},
-    "cage": {"cage", "ftf"},
-}
 
 
 @dataclass(frozen=True)
@@ -56,17 +48,11 @@ class Diagnosis:
         return f"There is damage to {parts}."
 
     @property
-    def states(self) -> set[str]:
-        """`normal` or the faults that the verdict names; none if a model's label does not tell."""
-        words = set(re.findall("[a-z]+", self.verdict.casefold()))
-        return {state for state, own in _WORDS_OF_STATE.items() if own & words}
-
-    @property
     def disagreement(self) -> str | None:
         """Set if model and physics both give a verdict, and these name different states."""
         if not (self.learned and self.physical) or self.physical.verdict == UNCERTAIN:
             return None
-        if not self.states or self.states == set(self.physical.verdict.split("+")):
+        if state_of(self.verdict) in (None, self.physical.verdict):
             return None
         return (
             f"The model and the physics disagree: the model says {self.learned.verdict}, and the "
@@ -85,7 +71,7 @@ class Diagnosis:
         named = (c for c in self.channels if view and c.name == view.shown.channel)
         return next(named, self.channels[0])
 
-    def figures(self) -> dict[str, figures.Figure]:
+    def figures(self) -> dict[str, Chart]:
         """Every plot that this diagnosis has, as plain Plotly specifications."""
         found = {
             "waveform": figures.waveform(self.shown_channel),

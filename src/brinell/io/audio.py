@@ -7,12 +7,13 @@ from pathlib import Path
 import soundfile
 
 from brinell.arrays import FloatArray
-from brinell.io.contents import Contents, ReadOptions, Signal, blaming
+from brinell.io.contents import Contents, ReadOptions, Signal, blaming, require_unpackable
 from brinell.recording import LazySamples
 
 
 def read_file(path: Path, options: ReadOptions) -> Contents:
     header = soundfile.info(path)
+    require_unpackable(4 * header.frames * header.channels, streamed_from=path)
 
     def read(index: int, start: int, stop: int) -> FloatArray:
         block: FloatArray

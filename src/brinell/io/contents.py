@@ -3,10 +3,11 @@
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -17,8 +18,9 @@ from brinell.recording import Kind, LazySamples, Samples
 
 MAX_CHANNELS = 256
 MAX_NESTING = 8
-# Formats that cannot be read in parts are held in memory, up to this size.
-MAX_LOADED_BYTES = 4 << 30
+# A file may unpack to this much; a file that is read in parts, also to this many times its size.
+MAX_UNPACKED_BYTES = 2 << 30
+MAX_COMPRESSION = 100
 
 
 class FormatError(BrinellError):
@@ -45,19 +47,36 @@ def blaming(name: str) -> Iterator[None]:
             f"{name}: is not text in the expected encoding, nor a known binary format. "
             "Pass --encoding, such as cp1252 or utf-16."
         ) from error
+    except MemoryError:
+        raise BrinellError(f"{name}: does not fit into memory. Save it in parts.") from None
     except Exception as error:  # Parsers of damaged files raise errors of every type.
         raise UnreadableError(
             f"{name}: cannot be read ({one_line(error)}). Is it truncated or damaged?"
         ) from error
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """What the user knows and the file may not say.
+class Reading(TypedDict, total=False):
+    """What the user knows and a file may not say. Every function that reads files takes these.
 
-    `rate` is in Hz. `kind` is that of every channel, where their names do not tell.
+    `rate` (Hz) must agree with the file's own. `channel` keeps the named channels and the speed.
+    `kind` is that of every channel, where their names do not tell. `sensitivity` is in mV/g.
     `ignore_time` takes the rows as evenly spaced at `rate`, whatever a time column says.
     """
+
+    rate: float | None
+    rpm: float | None
+    channel: str | Sequence[str] | None
+    kind: Kind | None
+    pulses_per_rev: float | None
+    encoding: str | None
+    ignore_time: bool
+    sheet: str | None
+    sensitivity: str | float | None
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`Reading`, in the form that is passed on and stored."""
 
     rate: float | None = None
     rpm: float | None = None
@@ -66,6 +85,20 @@ class ReadOptions:
     pulses_per_rev: float | None = None
     encoding: str | None = None
     ignore_time: bool = False
+    sheet: str | None = None
+    sensitivity: str | float | None = None
+
+    @classmethod
+    def of(cls, **reading: Unpack[Reading]) -> "ReadOptions":
+        given: dict[str, Any] = dict(reading)
+        channel = given.pop("channel", None) or ()
+        return cls(channels=(channel,) if isinstance(channel, str) else tuple(channel), **given)
+
+    def as_reading(self) -> Reading:
+        given: Reading = cast(
+            Any, {"channel" if key == "channels" else key: v for key, v in vars(self).items()}
+        )
+        return given
 
 
 @dataclass(frozen=True)
@@ -94,6 +127,21 @@ def require_few_channels(count: int) -> None:
         raise FormatError(
             f"holds {count} channels, and the limit is {MAX_CHANNELS}. "
             "Each column is a channel: save the samples one below the other."
+        )
+
+
+def require_shallow(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise FormatError(f"nests its variables deeper than the limit of {MAX_NESTING}.")
+
+
+def require_unpackable(size: int, *, streamed_from: Path | None = None) -> None:
+    """Judged by what the file claims, before anything of that size is made."""
+    in_parts = MAX_COMPRESSION * streamed_from.stat().st_size if streamed_from else 0
+    if size > max(MAX_UNPACKED_BYTES, in_parts):
+        raise FormatError(
+            f"would unpack to {size / (1 << 30):.1f} GiB, and the limit is "
+            f"{MAX_UNPACKED_BYTES >> 30} GiB. Save it in parts, or as NPY, WAV or CSV."
         )
 
 

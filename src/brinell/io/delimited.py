@@ -10,10 +10,9 @@ import numpy as np
 import polars as pl
 
 from brinell.arrays import FloatArray
-from brinell.io.contents import Contents, FormatError, ReadOptions, Signal, Spool
-from brinell.io.naming import is_counter, is_time, seconds_per_step
-from brinell.io.text_layout import MINUS_SIGN, Column, Layout, cells, layout_of
-from brinell.io.timebase import with_times
+from brinell.io.columns import contents_of_columns, may_be_time
+from brinell.io.contents import Contents, FormatError, ReadOptions, Spool
+from brinell.io.text_layout import MINUS_SIGN, Layout, cells, layout_of
 from brinell.progress import track
 from brinell.recording import Samples
 
@@ -28,15 +27,18 @@ def open_text(path: Path, encoding: str | None) -> TextIO:
 
 def read_file(path: Path, options: ReadOptions) -> Contents:
     with open_text(path, options.encoding) as file:
-        head = file.read(_HEAD_CHARACTERS) + _rest_of_line(file)
-        if "\0" in head:
-            raise FormatError("is neither text nor a known format. For UTF-16, pass --encoding.")
-        lines = head.removeprefix("\ufeff").split("\n")
-        layout = layout_of(lines)
-        blocks = itertools.chain(["\n".join(lines[layout.skipped :])], _blocks(file))
-        total = 1 + path.stat().st_size // _BLOCK_CHARACTERS
-        columns = _parse(track(blocks, f"Reading {path.name}", total=total), layout)
-    return _contents(columns, layout, options)
+        return read_text(file, options, name=path.name, size=path.stat().st_size)
+
+
+def read_text(file: TextIO, options: ReadOptions, *, name: str, size: int) -> Contents:
+    head = file.read(_HEAD_CHARACTERS) + _rest_of_line(file)
+    if "\0" in head:
+        raise FormatError("is neither text nor a known format. For UTF-16, pass --encoding.")
+    lines = head.removeprefix("\ufeff").split("\n")
+    layout = layout_of(lines)
+    blocks = itertools.chain(["\n".join(lines[layout.skipped :])], _blocks(file))
+    data = _parse(track(blocks, f"Reading {name}", total=1 + size // _BLOCK_CHARACTERS), layout)
+    return contents_of_columns(layout.columns, data, options)
 
 
 def _rest_of_line(file: TextIO) -> str:
@@ -55,7 +57,9 @@ def _parse(blocks: Iterator[str], layout: Layout) -> dict[int, Samples]:
     """The numeric and timestamp columns, by position."""
     wanted = [i for i, c in enumerate(layout.columns) if c.holds in ("number", "timestamp")]
     # A column that may be time needs more digits than a sensor's.
-    spools = {i: Spool(np.float64 if _may_be_time(layout, i) else np.float32) for i in wanted}
+    spools = {
+        i: Spool(np.float64 if may_be_time(layout.columns, i) else np.float32) for i in wanted
+    }
     clocks = {i: _Clock() for i in wanted if layout.columns[i].holds == "timestamp"}
     first_line = layout.skipped + 1
     for block in blocks:
@@ -67,11 +71,6 @@ def _parse(blocks: Iterator[str], layout: Layout) -> dict[int, Samples]:
             spool.append(clocks[index].seconds(column) if index in clocks else column.to_numpy())
         first_line += block.count("\n")
     return {index: spool.samples() for index, spool in spools.items()}
-
-
-def _may_be_time(layout: Layout, index: int) -> bool:
-    column = layout.columns[index]
-    return index == 0 or column.holds == "timestamp" or is_time(column.name or "")
 
 
 def _clean_frame(block: str, layout: Layout, wanted: list[int]) -> pl.DataFrame | None:
@@ -163,44 +162,3 @@ class _Clock:
         seconds: FloatArray = np.unwrap(np.r_[before, of_day], period=_SECONDS_A_DAY)[1:]
         self._last = float(seconds[-1])
         return seconds
-
-
-def _contents(data: dict[int, Samples], layout: Layout, options: ReadOptions) -> Contents:
-    columns = layout.columns
-    notes = [
-        f"column {column.name or index + 1} holds no numbers, so it is no channel"
-        for index, column in enumerate(columns)
-        if column.holds == "text" or (column.holds == "empty" and column.name)
-    ]
-    time_columns = [i for i in data if _is_time(columns[i], data[i], is_first=i == 0)]
-    if len(data) > 1 and 0 in data and 0 not in time_columns and _counts(columns[0], data[0]):
-        del data[0]
-    kept = [index for index in data if index not in time_columns]
-    signals = [
-        Signal(columns[index].name or f"ch{number}", data[index], unit=columns[index].unit)
-        for number, index in enumerate(kept, 1)
-    ]
-    if not time_columns:
-        return Contents(signals, "no time column", notes=notes)
-    # Elapsed time has more digits than a timestamp beside it.
-    index = min(time_columns, key=lambda i: columns[i].holds == "timestamp")
-    time = columns[index]
-    seconds = 1.0 if time.holds == "timestamp" else seconds_per_step(time.name or "", time.unit)
-    signals = with_times(signals, data[index], seconds=seconds, options=options)
-    if not signals or signals[0].rate is None:
-        return Contents(signals, "its time column is ignored or has no clear unit", notes=notes)
-    if time.name is None and seconds is None and options.rate is None:
-        notes.append(f"its first column is taken as seconds, which gives {signals[0].rate:g} Hz")
-    return Contents(signals, f"column {time.name or index + 1}", notes=notes)
-
-
-def _is_time(column: Column, data: Samples, *, is_first: bool) -> bool:
-    if column.holds == "timestamp" or (column.name and is_time(column.name)):
-        return True
-    steps = np.diff(data[:4096])
-    rises = len(steps) >= 16 and (steps >= 0).all() and steps.any() and not (steps == 1).all()
-    return bool(is_first and column.name is None and rises)
-
-
-def _counts(column: Column, data: Samples) -> bool:
-    return is_counter(column.name or "") and bool((np.diff(data[:4096]) == 1).all())

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from brinell.arrays import FloatArray
 from brinell.io.contents import (
     MAX_CHANNELS,
-    MAX_LOADED_BYTES,
     Contents,
     FormatError,
     ReadOptions,
     Signal,
     Spool,
     require_few_channels,
+    require_unpackable,
 )
 from brinell.io.variables import Variable, columns_of, contents_of
 from brinell.recording import BLOCK_SAMPLES, LazySamples
@@ -62,8 +62,7 @@ def _archive_variables(path: Path) -> dict[str, Variable]:
             raise FormatError("is an archive without NumPy arrays. Save it as CSV, WAV or MAT.")
         if len(members) > 4 * MAX_CHANNELS:
             require_few_channels(len(members))
-        if sum(member.file_size for member in members) > MAX_LOADED_BYTES:
-            raise FormatError(f"unpacks to over {MAX_LOADED_BYTES >> 30} GiB. Save it as NPY.")
+        require_unpackable(sum(member.file_size for member in members))
         for member in members:
             with archive.open(member) as file:
                 variables |= _member(member.filename.removesuffix(".npy"), file, member.file_size)

@@ -3,11 +3,11 @@
 import importlib
 import math
 import os
+import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from brinell.files import PathLike
 from brinell.io.contents import (
     Contents,
     FormatError,
+    Reading,
     ReadOptions,
     Signal,
     blaming,
@@ -24,46 +25,33 @@ from brinell.io.contents import (
 )
 from brinell.io.naming import kind_of, split_unit
 from brinell.io.numpy_files import array_contents
+from brinell.io.sensitivity import calibrated
 from brinell.io.timebase import RATE_TOLERANCE
-from brinell.recording import Channel, Kind, Recording
+from brinell.recording import Channel, Recording
 
 Source = PathLike | Recording | NDArray[Any]
 
-# A reader is a module with `read_file(path, options)`: its extensions and its first bytes.
+# A reader is a module with `read_file(path, options)`: its extensions, and how its files begin.
 READERS = {
-    "matlab": ((".mat",), (b"MATLAB",)),
-    "audio": ((".wav", ".flac"), (b"RIFF", b"RF64", b"fLaC")),
-    "numpy_files": ((".npy", ".npz"), (b"\x93NUMPY", b"PK\x03\x04")),
-    "delimited": ((".csv", ".tsv", ".txt", ".dat", ".asc"), ()),
+    "matlab": ((".mat",), rb"MATLAB"),
+    "audio": ((".wav", ".flac"), rb"RIFF|RF64|fLaC"),
+    "workbook": (
+        (".xlsx", ".xlsm", ".xls"),
+        rb"\xd0\xcf\x11\xe0|PK.{28}(\[Content|xl/|_rels|docProps)",
+    ),
+    "numpy_files": ((".npy", ".npz"), rb"\x93NUMPY|PK\x03\x04"),
+    "parquet": ((".parquet", ".pq"), rb"PAR1"),
+    "tdms": ((".tdms",), rb"TDSm"),
+    "universal": ((".uff", ".uff58", ".unv"), rb" {4}-1\s*\n +(58|151|164)b?\s.*[A-Za-z]{2}"),
+    "delimited": ((".csv", ".tsv", ".txt", ".dat", ".asc"), rb"(?!)"),
 }
 EXTENSIONS = frozenset(suffix for suffixes, _ in READERS.values() for suffix in suffixes)
 _HIGHEST_RATE = 1e8
 
 
-def read(
-    source: Source,
-    *,
-    rate: float | None = None,
-    rpm: float | None = None,
-    channel: str | Sequence[str] = (),
-    kind: Kind | None = None,
-    pulses_per_rev: float | None = None,
-    encoding: str | None = None,
-    ignore_time: bool = False,
-) -> Recording:
-    """Reads a MAT, text, WAV, FLAC, NPY or NPZ file, or wraps an array of one or two axes.
-
-    `rate` (Hz) is needed where the file has none, and must agree where it has one.
-    `channel` keeps only the named channels, and the speed.
-    """
-    names = channel_names(channel)
-    return read_with(
-        source, ReadOptions(rate, rpm, names, kind, pulses_per_rev, encoding, ignore_time)
-    )
-
-
-def channel_names(channel: str | Sequence[str] | None) -> tuple[str, ...]:
-    return (channel,) if isinstance(channel, str) else tuple(channel or ())
+def read(source: Source, **reading: Unpack[Reading]) -> Recording:
+    """Reads a file of any format in docs/formats.md, or wraps an array of one or two axes."""
+    return read_with(source, ReadOptions.of(**reading))
 
 
 def read_with(source: Source, options: ReadOptions) -> Recording:
@@ -85,9 +73,13 @@ def read_with(source: Source, options: ReadOptions) -> Recording:
 def _read_file(path: Path, options: ReadOptions) -> Contents:
     if path.is_dir():
         raise FormatError("is a folder, not a recording.")
+    if path.exists() and not path.is_file():
+        raise FormatError("is a pipe or a device. Save the recording as a file.")
     with path.open("rb") as file:
-        first_bytes = file.read(8)
-    by_content = [name for name, (_, magic) in READERS.items() if first_bytes.startswith(magic)]
+        first_bytes = file.read(256)
+    by_content = [
+        name for name, (_, magic) in READERS.items() if re.match(magic, first_bytes, re.DOTALL)
+    ]
     by_name = [name for name, (suffixes, _) in READERS.items() if path.suffix.lower() in suffixes]
     reader = importlib.import_module(f"brinell.io.{[*by_content, *by_name, 'delimited'][0]}")
     contents: Contents = reader.read_file(path, options)
@@ -126,7 +118,12 @@ def _recording(name: str, contents: Contents, options: ReadOptions) -> Recording
     rate_source = contents.rate_source if own_rates else "given"
     recording = Recording(tuple(channels), name, options.rpm or stored_rpm, rate_source)
     # A channel may be named as its header stands in the file, with the unit.
-    return recording.select([n if n in seen else split_unit(n)[0] for n in options.channels])
+    recording = recording.select([n if n in seen else split_unit(n)[0] for n in options.channels])
+    if (sensitivity := options.sensitivity) is None:
+        return recording
+    return replace(
+        recording, channels=tuple(calibrated(c, sensitivity) for c in recording.channels)
+    )
 
 
 def _agree(rate: float, other: float) -> bool:

@@ -1,9 +1,9 @@
 """`info`: what was read from a file."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Unpack
 
+from brinell.io.contents import Reading
 from brinell.io.reading import Source, read
 from brinell.recording import Kind
 
@@ -30,16 +30,9 @@ class Info:
         return asdict(self)
 
 
-def info(
-    source: Source,
-    *,
-    rate: float | None = None,
-    channel: str | Sequence[str] = (),
-    encoding: str | None = None,
-    ignore_time: bool = False,
-) -> Info:
+def info(source: Source, **reading: Unpack[Reading]) -> Info:
     """The channels of a file or array, and where their rate came from."""
-    recording = read(source, rate=rate, channel=channel, encoding=encoding, ignore_time=ignore_time)
+    recording = read(source, **reading)
     for item in recording.channels:
         recording.require_finite(item)
     channels = tuple(

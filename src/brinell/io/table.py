@@ -1,12 +1,15 @@
 """Small tables of text, such as manifests and catalogues, as spreadsheets save them."""
 
 import csv
+import io
 import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 from brinell.errors import BrinellError
+from brinell.io import workbook
 from brinell.io.contents import blaming
 from brinell.io.delimited import open_text
 
@@ -61,7 +64,7 @@ def read_table(path: Path, *, key: str, encoding: str | None = None) -> list[Row
         if found is None:
             raise BrinellError(f"{path}: has no header line with a column named {key!r}.")
         skipped, separator, names = found
-        with open_text(path, encoding) as file:
+        with _opened(path, key, encoding) as file:
             reader = csv.reader(
                 itertools.islice(file, skipped + 1, None),
                 delimiter=separator,
@@ -84,8 +87,17 @@ def read_table(path: Path, *, key: str, encoding: str | None = None) -> list[Row
     return rows
 
 
+def _opened(path: Path, key: str, encoding: str | None) -> TextIO:
+    """The text; of a workbook, that of the first sheet with a cell that reads `key`."""
+    if path.suffix.lower() not in workbook.SUFFIXES:
+        return open_text(path, encoding)
+    cell = re.compile(rf"(^|\t) *{key} *(\t|$)", re.IGNORECASE | re.MULTILINE)
+    texts = workbook.sheet_texts(path).values()
+    return io.StringIO(next((text for text in texts if cell.search(text[:_LONGEST_LINE])), ""))
+
+
 def _header(path: Path, key: str, encoding: str | None) -> tuple[int, str, list[str]] | None:
-    with open_text(path, encoding) as file:
+    with _opened(path, key, encoding) as file:
         for number in range(_TITLE_LINES):
             line = file.readline(_LONGEST_LINE).removeprefix("\ufeff")
             for separator in ",;\t|":

@@ -89,7 +89,7 @@ def _even_rate(times: Samples) -> float:
     if drift > 2 * (step + rounding):
         raise FormatError(f"its samples are not evenly spaced in time. {_WAY_OUT}")
     fitted = step + moment / (count * (count**2 - 1) / 12)
-    return _roundest(1 / fitted, doubt=min(max(drift / (last - first), 1e-9), 1e-3))
+    return roundest(1 / fitted, doubt=min(max(drift / (last - first), 1e-9), 1e-3))
 
 
 def _gap(index: int) -> FormatError:
@@ -106,7 +106,7 @@ def _rounding(times: FloatArray) -> float:
     return spacing
 
 
-def _roundest(value: float, *, doubt: float) -> float:
+def roundest(value: float, *, doubt: float) -> float:
     """The number with the fewest digits within a share `doubt` of `value`."""
     candidates = (float(f"{value:.{digits}g}") for digits in range(1, 13))
     return next(rounded for rounded in candidates if abs(rounded - value) <= doubt * value)

@@ -65,7 +65,9 @@ def contents_of(variables: Mapping[str, Variable], options: ReadOptions) -> Cont
         signals = [replace(s, rate=numbers.get(f"{s.name}_rate", s.rate)) for s in signals]
         source = "variables <channel>_rate"
     speeds = {value for name, value in numbers.items() if name.casefold().endswith("rpm")}
-    return Contents(signals, source, rpm=speeds.pop() if len(speeds) == 1 else None)
+    short = [name for name in variables if name not in numbers and name not in vectors]
+    notes = [f"{', '.join(short[:5])}: too short to be a signal, so no channel"] if short else []
+    return Contents(signals, source, speeds.pop() if len(speeds) == 1 else None, notes)
 
 
 def _leaf(name: str) -> str:

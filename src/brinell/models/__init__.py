@@ -2,7 +2,7 @@
 
 from brinell.models.blocks import EfficientChannelAttention, GEBlock, GhostModule
 from brinell.models.cost import gflops, parameter_count
-from brinell.models.network import ChannelGroup, Network, NetworkConfig
+from brinell.models.network import ChannelGroup, Network, NetworkConfig, Solvable
 from brinell.models.recipe import Recipe
 from brinell.models.registry import MODELS, Model, model_named
 
@@ -16,6 +16,7 @@ __all__ = [
     "Network",
     "NetworkConfig",
     "Recipe",
+    "Solvable",
     "gflops",
     "model_named",
     "parameter_count",

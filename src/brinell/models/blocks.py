@@ -122,9 +122,35 @@ class GEBlock(nn.Module):
         hidden = hidden or out_channels
         layer = GhostModule if ghost else ConvNorm
         self.first = layer(in_channels, hidden, kernel=3, stride=stride)
-        self.second = layer(hidden, out_channels, kernel=3, relu=False)
+        self.second: nn.Module = layer(hidden, out_channels, kernel=3, relu=False)
         self.attention = EfficientChannelAttention(out_channels) if eca else nn.Identity()
         self.shortcut = shortcut(in_channels, out_channels, stride=stride)
 
     def forward(self, maps: Tensor) -> Tensor:
         return torch.relu_(self.attention(self.second(self.first(maps))) + self.shortcut(maps))
+
+
+class SelfAttention(nn.Module):
+    """Multi-head attention over a square map, with a learned bias for each relative offset."""
+
+    offsets: Tensor
+
+    def __init__(self, in_channels: int, out_channels: int, heads: int, side: int) -> None:
+        super().__init__()
+        self.heads, self.side, self.depth = heads, side, out_channels // heads
+        self.project = nn.Linear(in_channels, 3 * out_channels)
+        self.mix = nn.Linear(out_channels, out_channels)
+        self.bias = nn.Parameter(torch.zeros(heads, side * side))
+        rows, columns = torch.arange(side * side) // side, torch.arange(side * side) % side
+        offsets = (rows[:, None] - rows).abs() * side + (columns[:, None] - columns).abs()
+        self.register_buffer("offsets", offsets, persistent=False)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        places = self.side * self.side
+        projected = self.project(maps.flatten(2).transpose(1, 2))
+        query, key, value = projected.reshape(-1, places, 3, self.heads, self.depth).permute(
+            2, 0, 3, 1, 4
+        )
+        scores = query @ key.transpose(2, 3) / math.sqrt(self.depth) + self.bias[:, self.offsets]
+        mixed: Tensor = self.mix((scores.softmax(dim=-1) @ value).transpose(1, 2).flatten(2))
+        return torch.unflatten(mixed.transpose(1, 2), 2, (self.side, self.side))

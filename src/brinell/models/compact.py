@@ -5,7 +5,7 @@ With the speed as an input, it also reads envelope spectra and current by shaft 
 
 import numpy as np
 import torch
-from pydantic import Field, PositiveFloat, field_validator
+from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
 from brinell.alignment import Inputs, Stream
@@ -19,7 +19,7 @@ from brinell.models.network import (
     standardised,
 )
 from brinell.models.recipe import Recipe
-from brinell.models.spectra import ORDER_LINES, BandEnvelopes, Fourier, OrderAxis
+from brinell.models.spectra import ORDER_LINES, BandEnvelopes, Fourier, OrderAxis, PowerOfTwo
 from brinell.recording import SLOW_KINDS, Kind
 
 MOST_PARAMETERS = 25_000
@@ -32,15 +32,8 @@ _MOST_HIDDEN = 32
 
 class CompactConfig(NetworkConfig):
     # None is a window of at least 8 outer-race periods at the data's low speeds.
-    window: int | None = Field(default=None, ge=1024, le=1 << 16)
+    window: PowerOfTwo | None = Field(default=None, ge=1024, le=1 << 16)
     levels: dict[Kind, tuple[PositiveFloat, ...]] = Field(default_factory=dict)
-
-    @field_validator("window")
-    @classmethod
-    def _is_power_of_two(cls, window: int | None) -> int | None:
-        if window and window & (window - 1):
-            raise ValueError("must be a power of two")
-        return window
 
 
 class LogSpectrum(nn.Module):

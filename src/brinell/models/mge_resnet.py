@@ -11,11 +11,11 @@ from pydantic import Field, PositiveFloat, model_validator
 from torch import Tensor, nn
 
 from brinell import dsp
-from brinell.alignment import Inputs, Stream
+from brinell.alignment import Inputs
 from brinell.datasets import Corpus, Part, Survey, typical_levels
 from brinell.models.blocks import ConvNorm, GEBlock, GhostModule
 from brinell.models.network import ChannelGroup, Network, NetworkConfig, Tensors, constant
-from brinell.models.recipe import Recipe
+from brinell.models.recipe import MGE_RESNET_RECIPE
 
 # Stages, and blocks in each, of the branch at each level of the pyramid.
 _BRANCHES = ((4, 2), (3, 1), (2, 1))
@@ -82,16 +82,7 @@ class GramianPyramid(nn.Module):
 
 class MGEResNet(Network[MGEConfig]):
     default_config = MGEConfig()
-    recipe = Recipe(
-        optimizer="sgd",
-        learning_rate=0.02,
-        weight_decay=5e-4,
-        epochs=40,
-        batch=16,
-        warm_up=0.1,
-        label_smoothing=0.1,
-        windows=100,
-    )
+    recipe = MGE_RESNET_RECIPE
 
     def __init__(self, config: MGEConfig, *, inputs: Inputs, classes: int) -> None:
         super().__init__(config, inputs=inputs, classes=classes)
@@ -124,9 +115,7 @@ class MGEResNet(Network[MGEConfig]):
 
     @classmethod
     def plan(cls, config: MGEConfig, survey: Survey) -> Inputs:
-        # One channel, of no name: a file with several must say which is meant.
-        stream = Stream(kind="vibration", samples=config.window)
-        return Inputs(rate=survey.rate(["vibration"]), window=config.window, streams=(stream,))
+        return survey.one_channel(config.window)
 
     @classmethod
     def fitted(cls, config: MGEConfig, corpus: Corpus, train: Part) -> MGEConfig:

@@ -12,12 +12,12 @@ from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
 from brinell.alignment import Inputs
-from brinell.datasets import Corpus, Part, Shares, Survey, choose_bands, typical_levels
+from brinell.datasets import Corpus, Part, Survey, choose_bands, typical_levels
 from brinell.frontends import HilbertHuang
 from brinell.models.mtfl_branches import EMBEDDING, ImageBranch, Style
 from brinell.models.network import ChannelGroup, Network, NetworkConfig, Tensors, standardised
 from brinell.models.packet_images import BANDS, PacketImages, colour_mapped
-from brinell.models.recipe import Recipe
+from brinell.models.recipe import MTFL_NET_RECIPE
 from brinell.recording import SLOW_KINDS, Kind
 from brinell.settings import Settings
 
@@ -57,16 +57,7 @@ class MTFLConfig(NetworkConfig):
 
 class MTFLNet(Network[MTFLConfig]):
     default_config = MTFLConfig()
-    recipe = Recipe(
-        optimizer="adamw",
-        learning_rate=1e-4,
-        weight_decay=1e-3,
-        epochs=100,
-        batch=32,
-        label_smoothing=0.1,
-        windows=2000,
-        random_shares=Shares(0.7, 0.2, 0.1),
-    )
+    recipe = MTFL_NET_RECIPE
     usual_kinds = ("vibration", "current", "speed")
     further_kinds = ("sound", "temperature")
 

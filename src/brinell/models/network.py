@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, Protocol, TypeVar, runtime_checkable
 
 import torch
 from pydantic import Field, PositiveInt
@@ -56,6 +56,8 @@ class Network(nn.Module, ABC, Generic[Config]):
     # The kinds that it takes where the data has them, and further ones on request.
     usual_kinds: ClassVar[tuple[Kind, ...]] = ("vibration",)
     further_kinds: ClassVar[tuple[Kind, ...]] = ()
+    # Whether it is meant for machines whose spectra and speeds it was not trained on.
+    carries_over: ClassVar[bool] = False
 
     def __init__(self, config: Config, *, inputs: Inputs, classes: int) -> None:
         super().__init__()
@@ -83,8 +85,8 @@ class Network(nn.Module, ABC, Generic[Config]):
     @abstractmethod
     def classify(self, features: list[Tensor]) -> Tensor: ...
 
-    @abstractmethod
-    def channel_groups(self) -> list[ChannelGroup]: ...
+    def channel_groups(self) -> list[ChannelGroup]:
+        return []
 
     def forward(self, batch: Tensors) -> Tensor:
         return self.classify(self.front_end(batch))
@@ -100,9 +102,21 @@ class Network(nn.Module, ABC, Generic[Config]):
         return {k: torch.rand(s, generator=generator).to(device) for k, s in shapes.items()}
 
 
+@runtime_checkable
+class Solvable(Protocol):
+    """A network that is fitted in one go on its front end's output, not by gradients."""
+
+    def solve(self, features: Tensor, targets: Tensor, *, seed: int) -> None: ...
+
+
 def constant(module: nn.Module, name: str, values: object) -> None:
     """Gives `module` a float32 tensor that follows from its config, and so is not saved."""
     module.register_buffer(name, torch.tensor(values, dtype=torch.float32), persistent=False)
+
+
+def fixed(*shape: int) -> nn.Parameter:
+    """Ones, to be set by `solve` and not by gradients."""
+    return nn.Parameter(torch.ones(shape), requires_grad=False)
 
 
 def standardised(kind: Kind, values: Tensor) -> Tensor:

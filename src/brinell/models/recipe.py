@@ -20,6 +20,8 @@ class Recipe(Settings):
     label_smoothing: float = Field(default=0.0, ge=0, lt=1)
     # The most windows a class, over all three parts.
     windows: int = Field(ge=3)
+    # With `shift`, an epoch draws at least this many windows, however few fit side by side.
+    fewest_windows: int = Field(default=0, ge=0)
     # The parts of the random split, which is the model's paper's protocol.
     random_shares: Shares = Shares()
     # Cut each epoch's windows anywhere in the training spans.
@@ -31,5 +33,32 @@ class Recipe(Settings):
     lowest_snr: float = -4.0
     highest_snr: float = 20.0
     noise: NoiseKind | Literal["mixed"] = "white"
+    # Each window's vibration passes a random smooth filter, of this deviation in dB.
+    path_db: float = Field(default=0.0, ge=0, le=40)
+    # This share of the windows gives way to simulated machines in the same state.
+    simulated_share: float = Field(default=0.0, ge=0, le=1)
     # "auto" is bfloat16 where the processor computes in it.
     precision: Literal["auto", "float32"] = "auto"
+
+
+# The paper gives optimizer, batch, epochs and windows. The rest was chosen on validation data.
+MGE_RESNET_RECIPE = Recipe(
+    optimizer="sgd",
+    learning_rate=0.02,
+    weight_decay=5e-4,
+    epochs=40,
+    batch=16,
+    warm_up=0.1,
+    label_smoothing=0.1,
+    windows=100,
+)
+MTFL_NET_RECIPE = Recipe(
+    optimizer="adamw",
+    learning_rate=1e-4,
+    weight_decay=1e-3,
+    epochs=100,
+    batch=32,
+    label_smoothing=0.1,
+    windows=2000,
+    random_shares=Shares(0.7, 0.2, 0.1),
+)

@@ -6,10 +6,20 @@ from typing import Any
 
 from brinell.alignment import Inputs
 from brinell.errors import unknown
+from brinell.models.baselines import (
+    backbones,
+    classic,
+    random_forest,
+    svm,
+    tiny_vit,
+    wavelet,
+    wide_kernel,
+)
 from brinell.models.compact import Compact
 from brinell.models.mge_resnet import MGEResNet
 from brinell.models.mtfl_net import MTFLNet
 from brinell.models.network import Network, NetworkConfig
+from brinell.models.order_net import OrderNet
 from brinell.models.recipe import Recipe
 
 
@@ -47,6 +57,20 @@ MODELS = {
         MTFLNet, {"window": 1024, "current_samples": 1024, "by_angle": False, "shift": False}
     ),
     "compact": Model(Compact),
+    "order-net": Model(OrderNet),
+    "wdcnn": Model(wide_kernel.WDCNN),
+    "ticnn": Model(wide_kernel.TICNN),
+    "resnet-18": Model(backbones.ResNet18),
+    "vit": Model(backbones.ViT),
+    "tinyvit": Model(tiny_vit.TinyViT),
+    "convnext-tiny": Model(backbones.ConvNeXtTiny),
+    "se-resnet152": Model(classic.SEResNet152),
+    "ni-net": Model(classic.NiNet),
+    "improved-alexnet": Model(classic.ImprovedAlexNet),
+    "swt-mcnn": Model(wavelet.SWTMCNN),
+    "cwt-aa-resnet": Model(wavelet.CWTAAResNet),
+    "svm": Model(svm.SVM),
+    "random-forest": Model(random_forest.RandomForest),
 }
 
 

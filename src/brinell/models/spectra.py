@@ -1,9 +1,11 @@
 """Spectra as layers that any ONNX runtime computes quickly."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 import torch
+from pydantic import AfterValidator
 from torch import Tensor, nn
 
 from brinell.arrays import ComplexArray, FloatArray, IntArray
@@ -12,6 +14,15 @@ from brinell.models.network import constant
 ORDER_STEP, ORDER_LINES = 0.25, 64
 _ENVELOPE_BANDS = 4
 _TINY = 1e-12
+
+
+def _power_of_two(number: int) -> int:
+    if number & (number - 1):
+        raise ValueError("must be a power of two")
+    return number
+
+
+PowerOfTwo = Annotated[int, AfterValidator(_power_of_two)]
 
 
 class Fourier(nn.Module):
@@ -60,6 +71,12 @@ class Fourier(nn.Module):
         real, imaginary = torch.split(parts * parts, self.lines // self.height, dim=-1)
         return (real + imaginary).transpose(1, 2).reshape(-1, self.lines)
 
+    def complex_power(self, real: Tensor, imaginary: Tensor) -> Tensor:
+        """Of complex rows. For a band's lines it is the band's squared envelope, backwards."""
+        (a, b), (c, d) = self(real), self(imaginary)
+        power: Tensor = (a - d) ** 2 + (b + c) ** 2
+        return power
+
 
 class OrderAxis(nn.Module):
     """Reads spectra (batch, planes, lines) of windows `seconds` long at orders up to 16."""
@@ -97,9 +114,8 @@ class BandEnvelopes(nn.Module):
         """(batch, channels, samples) to (batch, 2, samples / 16), near 1 for noise."""
         real, imaginary = self.spectrum(windows)
         size = (real * real + imaginary * imaginary + _TINY).sqrt()
-        # The forward transform gives each band's signal backwards, which has the same spectrum.
-        (a, b), (c, d) = self.band_signal(real / size), self.band_signal(imaginary / size)
-        envelope = ((a - d) ** 2 + (b + c) ** 2) / self.band_lines - 1
+        envelope = self.band_signal.complex_power(real / size, imaginary / size)
+        envelope = envelope / self.band_lines - 1
         power = self.envelope_spectrum.power(envelope) / self.band_lines
         power = power.reshape(-1, windows.shape[1] * _ENVELOPE_BANDS, self.band_lines // 2)
         return torch.stack([power.mean(dim=1), power.amax(dim=1)], dim=1)

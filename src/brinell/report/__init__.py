@@ -1,5 +1,6 @@
-"""Diagnoses as one HTML file that needs no network."""
+"""Results as one HTML file that needs no network."""
 
-from brinell.report.page import Report
+from brinell.report.diagnoses import Report
+from brinell.report.study import Panel, Table, write_study
 
-__all__ = ["Report"]
+__all__ = ["Panel", "Report", "Table", "write_study"]

@@ -1,8 +1,8 @@
 """Fit, score, and the run folder."""
 
-from brinell.errors import require_training_extra
+from brinell.errors import require_extra
 
-require_training_extra("Training, and working with a run folder,")
+require_extra("train", "torch", task="Training, or using a run folder,")
 
 from brinell.training.evaluation import evaluate  # noqa: E402
 from brinell.training.metrics import Score  # noqa: E402

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
@@ -15,12 +16,13 @@ from brinell.datasets import (
     Loaded,
     NoiseKind,
     Windows,
+    is_public,
     load,
     open_dataset,
 )
 from brinell.errors import BrinellError, unknown, warn
 from brinell.files import PathLike
-from brinell.io import ReadOptions, channel_names
+from brinell.io import Reading, ReadOptions
 from brinell.recording import Kind
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.metrics import Score
@@ -39,10 +41,7 @@ def evaluate(
     noise: NoiseKind = "white",
     model_file: PathLike | None = None,
     states: Sequence[str] = (),
-    rate: float | None = None,
-    rpm: float | None = None,
-    channel: str | Sequence[str] = (),
-    encoding: str | None = None,
+    **reading: Unpack[Reading],
 ) -> Score:
     """Accuracy, precision, recall, F1 and the confusion matrix of `run`.
 
@@ -60,8 +59,7 @@ def evaluate(
         corpus, windows = own_corpus(run), run.split.test.array
         is_own, simulated = True, config.data.simulated
     else:
-        reading = ReadOptions(rate, rpm, channel_names(channel), encoding=encoding)
-        dataset = open_dataset(data, reading, states=states)
+        dataset = open_dataset(data, ReadOptions.of(**reading), states=states)
         corpus = Corpus(load(dataset, _kinds(run)), config.inputs, config.labels)
         windows, is_own = _untrained_windows(run, corpus, dataset.name)
         simulated = dataset.is_simulated
@@ -85,7 +83,7 @@ def own_corpus(run: Run, data: Data | None = None) -> Corpus:
     """The recordings that `run` was made from: where they were then, or in `data`."""
     origin = run.config.data
     if data is None:
-        if origin.path is None or not Path(origin.path).exists():
+        if origin.path is None or not (is_public(origin.path) or Path(origin.path).exists()):
             raise BrinellError(
                 f"{run.folder}: its data ({origin.path or 'arrays'}) is not there any more. "
                 "Give the data after the run."

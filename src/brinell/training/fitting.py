@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,9 @@ from torch.nn import functional
 
 from brinell.arrays import FloatArray
 from brinell.datasets import Split, Windows
+from brinell.datasets.simulated import simulated_like
 from brinell.errors import BrinellError
-from brinell.models import Network, Recipe
+from brinell.models import Network, Recipe, Solvable
 from brinell.progress import say, track
 from brinell.recording import Kind
 from brinell.training.checkpoint import History, load_checkpoint, save_checkpoint
@@ -57,9 +58,14 @@ class Fitting:
     def __post_init__(self) -> None:
         self.bfloat16 = self.recipe.precision == "auto" and has_bfloat16(best_device())
         self.optimizer = _optimizer(self.network, self.recipe)
+        if self.recipe.simulated_share:
+            simulated = simulated_like(self.feed.corpus, seed=self.seed)
+            self.feed = replace(self.feed, simulated=simulated)
 
     def run(self, checkpoint: Path) -> History:
         """All epochs, going on from `checkpoint` if it is there, to the same weights."""
+        if isinstance(self.network, Solvable):
+            return self._solve(self.network)
         history: History = []
         if checkpoint.exists():
             history = load_checkpoint(checkpoint, self.network, self.optimizer)
@@ -81,6 +87,20 @@ class Fitting:
                 )
         self._settle_norms()
         return history
+
+    @torch.no_grad()
+    def _solve(self, solvable: Solvable) -> History:
+        """Fits in one go, on the windows of all epochs."""
+        features, classes = [], []
+        for epoch in range(self.recipe.epochs):
+            for batch, own in self.feed.epoch(
+                self.split.train, self.recipe, seed=self.seed, epoch=epoch
+            ):
+                features.append(self.network.front_end(tensors(batch, self.network))[0])
+                classes.append(torch.from_numpy(own))
+        solvable.solve(torch.cat(features), torch.cat(classes), seed=self.seed)
+        accuracy = validation_accuracy(self.network, self.feed, self.split)
+        return [{"epoch": 1, "validation_accuracy": accuracy}]
 
     def train_epoch(self, epoch: int) -> dict[str, float]:
         self.network.train()
@@ -104,7 +124,7 @@ class Fitting:
             totals += torch.stack(
                 [loss.detach() * len(targets), (logits.argmax(1) == targets).sum()]
             )
-        mean_loss, accuracy = (totals / len(self.split.train.windows)).tolist()
+        mean_loss, accuracy = (totals / self.feed.count(self.split.train, self.recipe)).tolist()
         if not math.isfinite(mean_loss):
             raise BrinellError("Training diverged. Start anew with a lower --set learning_rate=.")
         return {"loss": mean_loss, "accuracy": accuracy}

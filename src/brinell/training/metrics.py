@@ -1,6 +1,6 @@
 """Scores, each with what it was measured on."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from brinell.arrays import FloatArray, IntArray
 from brinell.settings import Settings
 
 _CONFIDENCE_BINS = 10
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 class ClassScore(Settings):
@@ -33,6 +34,7 @@ class Score(Settings):
     precision: float
     recall: float
     macro_f1: float
+    macro_auroc: float | None = None
     labels: tuple[str, ...]
     confusion: tuple[tuple[int, ...], ...]
     per_class: dict[str, ClassScore]
@@ -70,6 +72,7 @@ def classification(
         "precision": precision[occurs].mean(),
         "recall": recall[occurs].mean(),
         "macro_f1": f1[occurs].mean(),
+        "macro_auroc": macro_auroc(probabilities, targets),
         "labels": labels,
         "confusion": confusion.tolist(),
         "per_class": {
@@ -81,3 +84,14 @@ def classification(
         "windows": len(targets),
         "calibration_error": np.abs(excess).sum() / len(targets),
     }
+
+
+def macro_auroc(scores: FloatArray, targets: IntArray) -> float | None:
+    """The mean chance that a class's own window outscores another's. None with one class."""
+    areas = []
+    for label in np.unique(targets):
+        own, others = scores[targets == label, label], np.sort(scores[targets != label, label])
+        if len(others):
+            below = sum(np.searchsorted(others, own, side).mean() for side in _SIDES)
+            areas.append(below / 2 / len(others))
+    return float(np.mean(areas)) if areas else None

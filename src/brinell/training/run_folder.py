@@ -19,6 +19,7 @@ from brinell.datasets import Split
 from brinell.errors import BrinellError, one_line
 from brinell.files import PARTIAL_SUFFIX, PathLike, write_text
 from brinell.io import ReadOptions
+from brinell.io.contents import blaming
 from brinell.models import Network, Recipe, model_named
 from brinell.settings import Settings
 from brinell.training.checkpoint import History, load_weights, save_weights
@@ -112,6 +113,13 @@ class Run:
     @cached_property
     def score(self) -> Score:
         return self._read(METRICS, Score)
+
+    @cached_property
+    def history(self) -> History:
+        path = self.folder / HISTORY
+        with blaming(str(path)):
+            history: History = json.loads(path.read_bytes())
+        return history
 
     @cached_property
     def network(self) -> Network[Any]:

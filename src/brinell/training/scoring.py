@@ -21,7 +21,7 @@ _OTHER_DATA = (
 
 def calibrate(network: Network[Any], feed: Feed, split: Split) -> Limits:
     train, validation = split.train.array, split.validation.array
-    return fit_limits(
+    limits = fit_limits(
         train=_signatures(feed.corpus, train),
         train_recordings=train[:, 0],
         train_rpm=feed.corpus.rpm(np.r_[train, validation]),
@@ -29,6 +29,7 @@ def calibrate(network: Network[Any], feed: Feed, split: Split) -> Limits:
         logits=logits_of(network, feed, validation),
         targets=feed.corpus.targets(validation),
     )
+    return limits.changed({"radius": None, "rpm": None}) if network.carries_over else limits
 
 
 def score(
@@ -48,7 +49,7 @@ def score(
     probabilities = limits.probabilities(logits)
     is_answered = (
         is_decided(probabilities)
-        & (limits.distances(_signatures(corpus, windows, noise)) <= limits.radius)
+        & limits.is_near(limits.distances(_signatures(corpus, windows, noise)))
         & limits.speed_is_known(corpus.rpm(windows))
     )
     return Score(

@@ -13,4 +13,4 @@ LAYOUTS: dict[str, Callable[[list[Path]], list[Entry]]] = {
     "KAIST": kaist.entries,
 }
 # Names that stand for a paper's choice of bearings, each of which is a class of its own.
-SELECTIONS = {"mtfl-net": paderborn.MTFL_NET_STATES}
+SELECTIONS = {"mtfl-net": paderborn.MTFL_NET_STATES, "mge-resnet": cwru.MGE_RESNET_FILES}

@@ -6,6 +6,7 @@ from brinell.bearing import look_up
 from brinell.datasets.entry import Entry, SourceFile
 from brinell.io import ReadOptions
 
+MGE_RESNET_FILES = tuple(f"{n}.mat" for n in (99, 107, 120, 132, 171, 187, 199, 211, 224, 236))
 _RPM_AT_LOAD = (1797, 1772, 1750, 1730)
 _BEARING_AT_END = {"DE": "SKF 6205", "FE": "SKF 6203"}
 # Motor end, fault, its size in mils, rate, and the file at 0 to 3 hp (0 where there is none).

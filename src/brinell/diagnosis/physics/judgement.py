@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from brinell.bearing import FAULTS, Fault
+from brinell.bearing import FAULTS, NORMAL, Fault
 from brinell.diagnosis.physics.evidence import Comb
 
-NORMAL, UNCERTAIN = "normal", "uncertain"
+UNCERTAIN = "uncertain"
 PARTS: dict[Fault, str] = {
     "inner": "the inner race",
     "outer": "the outer race",

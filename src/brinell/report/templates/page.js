@@ -1,5 +1,5 @@
 function draw(plot) {
-  const figures = JSON.parse(plot.closest("section").querySelector("script").textContent);
+  const figures = JSON.parse(plot.closest("section, figure:has(script)").querySelector("script").textContent);
   const { data, layout } = figures[plot.dataset.figure];
   Plotly.react(plot, data, layout, {
     responsive: true,

@@ -1,28 +1,18 @@
 """Collects diagnoses one by one, keeping only what the page shows of each."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
-from importlib import metadata, resources
 from pathlib import Path
 
-import jinja2
 from markupsafe import Markup
 
+from brinell.bearing import NORMAL, state_of
 from brinell.diagnosis import Diagnosis
-from brinell.diagnosis.physics.judgement import NORMAL, PARTS, UNCERTAIN
+from brinell.diagnosis.physics.judgement import PARTS, UNCERTAIN
 from brinell.errors import BrinellError
-from brinell.files import write_text
+from brinell.report.rendering import render, write_page
 
 # Each recording's plots take about 80 kB. Past this many, only the table and the words are kept.
 MOST_PLOTTED = 200
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("brinell.report"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 @dataclass
@@ -49,29 +39,17 @@ class Report:
         has_room = len(plotted) < MOST_PLOTTED
         if not has_room and (least := min(plotted, key=lambda s: s.urgency)).urgency < urgency:
             least.plots, has_room = None, True
-        row, text = (_render(name, **shown, urgency=urgency) for name in ("row", "finding"))
-        plots = _render("plots", **shown, figures=outcome.figures()) if has_room else None
+        row, text = (render(name, **shown, urgency=urgency) for name in ("row", "finding"))
+        plots = render("plots", **shown, figures=outcome.figures()) if has_room else None
         self.sections.append(_Section(urgency, row, text, plots))
 
     def write(self, path: Path) -> None:
-        plotly = resources.files("plotly") / "package_data" / "plotly.min.js"
-        page = _render(
-            "page",
-            sections=sorted(self.sections, key=lambda section: section.urgency, reverse=True),
-            failures=self.failures,
-            plotly=Markup(plotly.read_text(encoding="utf-8")),
-            version=metadata.version("brinell"),
-            made=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
-        )
-        # A file name that is not valid text would make the page unwritable.
-        write_text(path, page.encode("utf-8", "replace").decode())
+        sections = sorted(self.sections, key=lambda section: section.urgency, reverse=True)
+        values = {"sections": sections, "failures": self.failures}
+        write_page(path, "diagnoses", title="Bearing diagnosis", **values)
 
 
 def _state(diagnosis: Diagnosis) -> str:
     if diagnosis.verdict == UNCERTAIN or diagnosis.disagreement:
         return "uncertain"
-    return "normal" if diagnosis.states == {NORMAL} else "fault"
-
-
-def _render(name: str, **values: object) -> Markup:
-    return Markup(_TEMPLATES.get_template(f"{name}.html").render(values))
+    return "normal" if state_of(diagnosis.verdict) == NORMAL else "fault"

@@ -1,0 +1,138 @@
+"""The commands that compare models, and report on them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+from typer import Argument, Option
+
+import brinell
+from brinell.cli import options as shared
+from brinell.cli.output import json_line, line, table
+from brinell.errors import BrinellError
+
+if TYPE_CHECKING:
+    from brinell.experiments.result_rows import Results
+
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+Jobs = Annotated[int | None, Option(help="Cells at a time. [default: one a core]")]
+MaxMinutes = Annotated[float | None, Option(help="Leave out cells that would take longer.")]
+DataSet = Annotated[Path | None, Option(help="This data set's folder or manifest.")]
+
+
+@shared.reads_files
+def compare(
+    data: shared.Data,
+    output: shared.Output,
+    models: Annotated[str, Option(help="'physics' is no training.")] = "compact,wdcnn,svm",
+    seeds: Annotated[int, Option(help="How many.")] = 3,
+    splits: Annotated[str, Option(help="As time,bearing. [default: the strictest]")] = "",
+    snr: Annotated[str, Option(metavar="DB", help="Noise levels besides clean, as 10,0.")] = "",
+    noise: shared.Noise = "white",
+    test_on: Annotated[Path | None, Option(metavar="DATA", help="Also score on this rig.")] = None,
+    learning_rates: Annotated[str, Option(help="A grid to choose from, as 0.01,0.001.")] = "",
+    epochs: shared.Epochs = None,
+    changes: shared.Changes = None,
+    states: shared.States = "",
+    max_minutes: MaxMinutes = None,
+    cluster: Cluster = None,
+    jobs: Jobs = None,
+    as_json: shared.Json = False,
+    **reading: Any,
+) -> None:
+    """Compare models over seeds, splits and noise, or resume."""
+    results = brinell.compare(
+        data,
+        output,
+        models=shared.listed(models.casefold()),
+        seeds=seeds,
+        splits=cast(Any, shared.listed(splits)),
+        snrs=_numbers(snr, "--snr"),
+        noise=cast(Any, noise),
+        test_on=test_on,
+        learning_rates=_numbers(learning_rates, "--learning-rates"),
+        epochs=epochs,
+        options=shared.changes_of(changes),
+        states=shared.listed(states),
+        most_minutes=max_minutes,
+        cluster=cluster,
+        jobs=jobs,
+        **reading,
+    )
+    _show(results, as_json)
+
+
+def reproduce(
+    table: Annotated[str, Argument(help="mge-2, mge-3, mtfl-2, mtfl-3 or mtfl-4.")],
+    output: shared.Output = Path("reproduction"),
+    cwru: DataSet = None,
+    seu: DataSet = None,
+    paderborn: DataSet = None,
+    kaist: DataSet = None,
+    seeds: Annotated[int | None, Option(help="[default: 10 on a GPU, else 1]")] = None,
+    only: Annotated[str, Option(help="Run only these rows, as svm,ticnn.")] = "",
+    epochs: shared.Epochs = None,
+    changes: shared.Changes = None,
+    max_minutes: MaxMinutes = None,
+    cluster: Cluster = None,
+    jobs: Jobs = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Run one of the papers' tables, and set its figures beside ours."""
+    results = brinell.reproduce(
+        table.casefold(),
+        output,
+        cwru=cwru,
+        seu=seu,
+        paderborn=paderborn,
+        kaist=kaist,
+        seeds=seeds,
+        only=shared.listed(only),
+        epochs=epochs,
+        options=shared.changes_of(changes),
+        most_minutes=max_minutes,
+        cluster=cluster,
+        jobs=jobs,
+    )
+    _show(results, as_json)
+
+
+def report(
+    run: shared.RunFolder,
+    output: shared.Output,
+    data: shared.MovedData = None,
+    overwrite: shared.Overwrite = False,
+) -> None:
+    """Write a run's curves, confusion matrix and t-SNE as HTML."""
+    line(str(brinell.report_run(run, output, data=data, overwrite=overwrite)))
+
+
+def _numbers(text: str, option: str) -> list[float]:
+    try:
+        return [float(item) for item in shared.listed(text)]
+    except ValueError:
+        raise BrinellError(f"{option} {text} is not a list of numbers, such as 10,0.") from None
+
+
+def _show(results: "Results", as_json: bool) -> None:
+    from brinell.datasets import CAVEATS
+    from brinell.experiments.result_rows import shown_columns
+
+    if as_json:
+        for row in results.rows:
+            json_line(row.to_dict())
+        return
+    columns = shown_columns(results.rows)
+    notes = list(dict.fromkeys(text for text, _ in columns.get("note", []) if text))
+    if notes:
+        columns["note"] = [
+            (text and f"({notes.index(text) + 1})", None) for text, _ in columns["note"]
+        ]
+    line(results.title + (" (simulated data)" if any(r.simulated for r in results.rows) else ""))
+    rows = zip(*([text for text, _ in cells] for cells in columns.values()), strict=True)
+    table(list(columns), rows, left=list(columns).index("split") + 1)
+    for number, note in enumerate(notes, 1):
+        line(f"  ({number}) {note}")
+    for split, caveat in CAVEATS.items():
+        if any(row.split == split for row in results.rows):
+            line(f"  {split}: {caveat}")
+    line(f"Written: {results.table}, {results.report}")

@@ -1,0 +1,124 @@
+"""One cell of a comparison: a model trained with one seed on one split, and its scores."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from brinell.card import parse_stored
+from brinell.compression import prune
+from brinell.datasets import NoiseKind
+from brinell.errors import BrinellError
+from brinell.experiments import physics_cell
+from brinell.files import write_text
+from brinell.progress import quietly
+from brinell.settings import Settings
+from brinell.training import Run, Score, evaluate, run_folder
+from brinell.training.new_run import train_as
+from brinell.training.planning import Request
+from brinell.training.running import one_thread
+
+CELL_VERSION = 1
+PHYSICS = "physics"
+
+
+class CellResult(Settings):
+    """`run` is its folder within the comparison's. There is one score for each noise level."""
+
+    format_version: int = CELL_VERSION
+    run: str | None
+    scores: tuple[Score, ...]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`name` heads its row. `other` is another rig to be scored on, in place of the test part.
+
+    With several `learning_rates`, the run that is best on the validation part counts.
+    `digest` stands for the samples of the data, so that changed data is not taken for done.
+    """
+
+    name: str
+    request: Request
+    snrs: tuple[float | None, ...] = (None,)
+    noise: NoiseKind = "white"
+    learning_rates: tuple[float, ...] = ()
+    other: Request | None = None
+    pruned: bool = False
+    data_name: str = ""
+    note: str = ""
+    digest: str = ""
+
+    def result_path(self, folder: Path) -> Path:
+        other = self.other and (str(self.other.data), self.other.states)
+        asked = (self.snrs, self.noise, self.learning_rates, other, self.pruned)
+        return folder / "cells" / f"{self._run_name(self.request, asked)}.json"
+
+    def stored(self, folder: Path) -> CellResult | None:
+        path = self.result_path(folder)
+        if not path.exists():
+            return None
+        return parse_stored(path.read_bytes(), CellResult, path=path, newest=CELL_VERSION)
+
+    def compute(self, folder: Path) -> CellResult:
+        """On one thread, so that the result does not depend on where it runs."""
+        path = self.result_path(folder)
+        with quietly(), one_thread(), _turn(path):
+            if (result := self.stored(folder)) is None:
+                result = self._computed(folder)
+                write_text(path, result.model_dump_json())
+        return result
+
+    def _computed(self, folder: Path) -> CellResult:
+        if self.request.model == PHYSICS:
+            scores = [
+                physics_cell.score(self.request, self.other, snr, self.noise) for snr in self.snrs
+            ]
+            return CellResult(run=None, scores=tuple(scores))
+        changes = [{"learning_rate": rate} for rate in self.learning_rates] or [{}]
+        requests = [replace(self.request, options={**self.request.options, **c}) for c in changes]
+        runs = [self._trained(request, folder) for request in requests]
+        run = max(runs, key=lambda run: float(run.history[-1]["validation_accuracy"]))
+        if self.pruned:
+            parent, run = run, Run(run.folder.with_name(f"{run.folder.name}-pruned"))
+            with _turn(run.folder):
+                if not (run.folder / run_folder.METRICS).exists():
+                    prune(parent, run.folder)
+        return CellResult(run=run.folder.name, scores=tuple(self._score(run, s) for s in self.snrs))
+
+    def _trained(self, request: Request, folder: Path) -> Run:
+        target = folder / "runs" / self._run_name(request)
+        with _turn(target):
+            if not (target / run_folder.METRICS).exists():
+                train_as(request, target)
+        return Run.open(target)
+
+    def _score(self, run: Run, snr: float | None) -> Score:
+        if self.other is None:
+            return run.score if snr is None else evaluate(run, snr=snr, noise=self.noise)
+        other, reading = self.other, self.other.reading.as_reading()
+        return evaluate(run, other.data, snr=snr, noise=self.noise, states=other.states, **reading)
+
+    def _run_name(self, request: Request, *more: Any) -> str:
+        options = {key: str(value).casefold() for key, value in request.options.items()}
+        essence = [self.digest, options, request.sensors, request.states, *more]
+        key = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:8]
+        return re.sub(r"[^\w-]", "_", f"{request.model}-{request.split}-{request.seed}-{key}")
+
+
+def attempt(cell: Cell, folder: Path) -> str | None:
+    """Computes the cell, or says why not. One diverged run should not end a comparison."""
+    try:
+        cell.compute(folder)
+    except BrinellError as error:
+        return str(error)
+    return None
+
+
+def _turn(path: Path) -> filelock.BaseFileLock:
+    """Waits for another worker that is at the same cell or run."""
+    return filelock.FileLock(path.parent.parent / ".locks" / path.name)

@@ -1,0 +1,114 @@
+"""`compare`: models by seeds by splits by noise levels, in one table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from brinell.datasets import NOISE_KINDS, SPLITS, Dataset, NoiseKind, SplitName, open_dataset
+from brinell.errors import BrinellError, unknown
+from brinell.experiments.cells import PHYSICS, Cell
+from brinell.experiments.result_rows import Results
+from brinell.experiments.results import check_folder, summarise
+from brinell.experiments.scheduling import run_cells
+from brinell.files import PathLike
+from brinell.io import Reading, ReadOptions
+from brinell.models import MODELS
+from brinell.training.planning import Request, lasting_name
+
+QUICK_MODELS = ("compact", "wdcnn", "svm")
+
+
+def compare(
+    data: PathLike,
+    output: PathLike,
+    *,
+    models: Sequence[str] = QUICK_MODELS,
+    seeds: int = 3,
+    splits: Sequence[SplitName] = (),
+    snrs: Sequence[float] = (),
+    noise: NoiseKind = "white",
+    test_on: PathLike | None = None,
+    learning_rates: Sequence[float] = (),
+    epochs: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    states: Sequence[str] = (),
+    most_minutes: float | None = None,
+    cluster: str | None = None,
+    jobs: int | None = None,
+    **reading: Unpack[Reading],
+) -> Results:
+    """Trains each of `models` with each seed on each of `splits`, by default the strictest.
+
+    `physics` among the models is diagnosis without training. Each run is scored clean and at each
+    of `snrs`. `test_on` adds rows that are trained on `data` and scored on another rig. Among
+    `learning_rates`, the validation part chooses. `cluster` is a Dask scheduler's address, whose
+    workers must see the same folders. The same call resumes a comparison that was cut off.
+    """
+    folder = Path(output)
+    for what, names, known in (
+        ("model", models, [*MODELS, PHYSICS]),
+        ("split", splits, SPLITS),
+        ("kind of noise", [noise], NOISE_KINDS),
+    ):
+        for name in set(names) - set(known):
+            raise unknown(what, name, known)
+    if not models:
+        raise BrinellError("Name at least one model.")
+    check_folder(folder, seeds)
+    defaults = ReadOptions.of(**reading)
+    changes = {**(options or {}), **({} if epochs is None else {"epochs": epochs})}
+    dataset = open_dataset(data, defaults, states=states)
+    base = Request(
+        lasting_name(data) or "", options=changes, states=tuple(states), reading=defaults
+    )
+    template = Cell("", base, (None, *dict.fromkeys(snrs)), noise, tuple(learning_rates))
+    template = replace(template, data_name=_short_name(data))
+    kinds = [
+        _on_split(template, dataset, split)
+        for split in dict.fromkeys(splits or [dataset.strictest_split])
+    ]
+    if test_on is not None:
+        kinds.append(_on_other_rig(template, dataset, test_on))
+    cells = [
+        replace(kind, name=model, request=replace(kind.request, model=model, seed=seed))
+        for kind in kinds
+        for model in dict.fromkeys(models)
+        for seed in range(1 if model == PHYSICS and kind.other else seeds)
+    ]
+    outcomes = run_cells(cells, folder, cluster=cluster, jobs=jobs, most_minutes=most_minutes)
+    if most_minutes is None and not any(outcome.result for outcome in outcomes):
+        raise BrinellError(str(outcomes[0].reason))
+    return summarise(outcomes, folder, name="results", title=f"Models on {template.data_name}")
+
+
+def _on_split(cell: Cell, dataset: Dataset, split: SplitName) -> Cell:
+    """A class with one bearing cannot be tested on an unseen one. It is left out, with a note."""
+    request = replace(cell.request, split=split)
+    bearings: dict[str, set[str | None]] = {}
+    for entry in dataset.entries:
+        bearings.setdefault(entry.label, set()).add(entry.bearing_id)
+    kept = sorted(label for label, own in bearings.items() if len(own) > 1)
+    if split != "bearing" or len(kept) in (0, 1, len(bearings)):
+        return replace(cell, request=request)
+    note = f"Without {', '.join(sorted(bearings.keys() - kept))}: one bearing only."
+    return replace(cell, request=replace(request, states=tuple(kept)), note=note)
+
+
+def _on_other_rig(cell: Cell, dataset: Dataset, other: PathLike) -> Cell:
+    """Training is split by time, so that it sees every bearing of its own rig."""
+    own = {entry.label.casefold() for entry in dataset.entries}
+    reading = replace(cell.request.reading, channels=())
+    labels = sorted({entry.label for entry in open_dataset(other, reading).entries})
+    shared = tuple(label for label in labels if label.casefold() in own)
+    if not shared:
+        raise BrinellError(f"{other}: shares no label with {dataset.name}.")
+    untrained = ", ".join(label for label in labels if label not in shared)
+    note = f"Tested on {_short_name(other)}" + (f", without {untrained}." if untrained else ".")
+    tested = Request(lasting_name(other) or "", states=shared, reading=reading)
+    return replace(cell, request=replace(cell.request, split="time"), other=tested, note=note)
+
+
+def _short_name(data: PathLike) -> str:
+    path = Path(data).absolute()
+    return f"{path.parent.name}/{path.name}" if path.is_file() else path.name

@@ -1,0 +1,125 @@
+"""The figures of run and comparison reports."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from brinell.arrays import FloatArray, IntArray
+from brinell.charts import BLUES, Figure, as_text, chart, rounded
+from brinell.report import Panel
+from brinell.training.checkpoint import History
+
+_IMAGES_A_ROW = 5
+
+
+def learning_curves(histories: Mapping[str, History], *, keys: Mapping[str, str]) -> Panel:
+    """`keys` holds the history's entries to draw, and what to add to each name."""
+    traces = [
+        _curve(name + suffix, [row["epoch"] for row in history], [row[key] for row in history])
+        for name, history in histories.items()
+        for key, suffix in keys.items()
+        if key in history[0]
+    ]
+    return Panel("Learning curves", "Accuracy after each epoch.", _in_percent(traces, x="Epoch"))
+
+
+def against_noise(accuracies: Mapping[str, Mapping[float | None, float]], *, note: str) -> Panel:
+    traces = [
+        _curve(name, ["clean" if snr is None else f"{snr:g} dB" for snr in own], list(own.values()))
+        for name, own in accuracies.items()
+    ]
+    return Panel("Accuracy against noise", note, _in_percent(traces, x="Signal-to-noise ratio"))
+
+
+def against_cost(points: Mapping[str, tuple[float, float]], *, cost: str, note: str) -> Panel:
+    traces = [
+        _curve(name, [x], [accuracy]) | {"mode": "markers", "marker": {"size": 12}}
+        for name, (x, accuracy) in points.items()
+    ]
+    figure = _in_percent(traces, x=cost)
+    figure["layout"]["xaxis"] |= {"type": "log"}
+    return Panel("Accuracy against cost", note, figure)
+
+
+def four_metrics(metrics: Mapping[str, Sequence[float]], *, note: str) -> Panel:
+    """Accuracy, precision, recall and F1 under each name."""
+    names = [as_text(name) for name in metrics]
+    traces = [
+        {"type": "bar", "name": title, "x": names, "y": [own[index] for own in metrics.values()]}
+        for index, title in enumerate(("Accuracy", "Precision", "Recall", "F1"))
+    ]
+    figure = _in_percent(traces, x="", y="")
+    figure["layout"]["xaxis"]["type"] = "category"
+    return Panel("The four metrics", note, figure)
+
+
+def confusion(counts: IntArray, labels: Sequence[str], *, note: str) -> Panel:
+    names = [as_text(label) for label in labels]
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    cells = {
+        "type": "heatmap",
+        "x": names,
+        "y": names,
+        "z": [rounded(row) for row in shares],
+        "text": [[str(count or "") for count in row] for row in counts.tolist()],
+        "texttemplate": "%{text}",
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": BLUES,
+        "showscale": False,
+    }
+    figure = chart([cells], x="Called", y="True")
+    figure["layout"]["xaxis"] |= {"type": "category", "showgrid": False}
+    figure["layout"]["yaxis"] |= {"type": "category", "showgrid": False, "autorange": "reversed"}
+    return Panel("Confusion matrix", note, figure, height=130 + 26 * len(labels))
+
+
+def embedding(points: FloatArray, classes: IntArray, labels: Sequence[str]) -> Panel:
+    traces = [
+        _curve(label, *map(rounded, points[classes == index].T)) | {"mode": "markers"}
+        for index, label in enumerate(labels)
+    ]
+    note = "What the last layer sees of the test windows. Distances between clusters mean little."
+    return Panel("t-SNE", note, chart(traces, x="", y=""), height=420)
+
+
+def front_end(examples: Mapping[str, FloatArray], *, number: int) -> Panel:
+    """One example a class of one of the classifier's inputs: pictures, or else curves."""
+    title, note = (
+        f"Front end, input {number}",
+        "The first plane, for one test window of each class.",
+    )
+    if next(iter(examples.values())).ndim == 1:
+        traces = [
+            _curve(label, list(range(len(values))), rounded(values))
+            | {"mode": "lines", "line": {"width": 1}}
+            for label, values in examples.items()
+        ]
+        return Panel(title, note, chart(traces, x="Position", y="Value"))
+    figure, rows = chart([], x="", y=""), -(-len(examples) // _IMAGES_A_ROW)
+    layout = figure["layout"]
+    layout |= {"grid": {"rows": rows, "columns": _IMAGES_A_ROW, "pattern": "independent"}}
+    layout["coloraxis"] = {"colorscale": "Viridis", "showscale": False}
+    for index, (label, image) in enumerate(examples.items()):
+        axis, step = str(index + 1) if index else "", -(-max(image.shape) // 128)
+        if image.ndim == 3:
+            trace: Figure = {"type": "image", "z": np.rint(255 * image[::-1]).astype(int).tolist()}
+        else:
+            z = [rounded(row) for row in image[::step, ::step]]
+            trace = {"type": "heatmap", "z": z, "coloraxis": "coloraxis"}
+        figure["data"].append(trace | {"name": "", "xaxis": f"x{axis}", "yaxis": f"y{axis}"})
+        bare = {"showticklabels": False, "ticks": ""}
+        layout[f"xaxis{axis}"] = bare | {"title": {"text": as_text(label), "standoff": 2}}
+        layout[f"yaxis{axis}"] = bare
+    return Panel(title, note, figure, height=60 + 180 * rows)
+
+
+def _curve(name: str, x: Sequence[object], y: Sequence[float]) -> Figure:
+    style = {"mode": "lines+markers", "marker": {"size": 5}, "showlegend": True}
+    return {"type": "scatter", "name": as_text(name), "x": x, "y": y, **style}
+
+
+def _in_percent(traces: list[Figure], *, x: str, y: str = "Accuracy") -> Figure:
+    figure = chart(traces, x=x, y=y)
+    figure["layout"]["yaxis"] |= {"tickformat": ".0%", "range": [0, 1.04]}
+    return figure

@@ -1,0 +1,88 @@
+"""`reproduce`: a paper's table by its protocol, with its figures beside ours."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from brinell.datasets import open_dataset
+from brinell.errors import BrinellError, unknown
+from brinell.experiments.cells import Cell
+from brinell.experiments.paper_tables import TABLES
+from brinell.experiments.result_rows import Results
+from brinell.experiments.results import check_folder, summarise
+from brinell.experiments.scheduling import Outcome, run_cells
+from brinell.files import PathLike
+from brinell.training.planning import Request, lasting_name
+from brinell.training.running import best_device
+
+_CPU_MINUTES = 30.0
+_PAPER_SEEDS = 10
+
+
+def reproduce(
+    table: str,
+    output: PathLike,
+    *,
+    cwru: PathLike | None = None,
+    seu: PathLike | None = None,
+    paderborn: PathLike | None = None,
+    kaist: PathLike | None = None,
+    seeds: int | None = None,
+    only: Sequence[str] = (),
+    epochs: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    most_minutes: float | None = None,
+    cluster: str | None = None,
+    jobs: int | None = None,
+) -> Results:
+    """Runs `mtfl-2`, `mtfl-3`, `mtfl-4`, `mge-2` or `mge-3` on the data sets that are given.
+
+    `only` names the rows to run. On a GPU there are ten seeds, as in the papers. On a CPU there
+    is one, and a cell of more than half an hour is left out.
+    """
+    if table not in TABLES:
+        raise unknown("table", table, TABLES)
+    paper, folder = TABLES[table], Path(output)
+    given = {"cwru": cwru, "seu": seu, "paderborn": paderborn, "kaist": kaist}
+    if not any(given[name] for name in paper.data):
+        needed = " or ".join(f"--{name}" for name in paper.data)
+        raise BrinellError(f"Table {table} needs its data. Pass {needed}.")
+    for name in only:
+        if name not in paper.names:
+            raise unknown("row", name, paper.names)
+    check_folder(folder, seeds)
+    is_on_cpu = best_device().type == "cpu" and not cluster
+    changes = {**(options or {}), **({} if epochs is None else {"epochs": epochs})}
+    cells, left_out = [], []
+    for data in paper.data:
+        states = _states(data, path) if (path := given[data]) else ()
+        for row in paper.rows:
+            request = Request(lasting_name(path or data) or "", row.model, "random", states=states)
+            request = replace(request, options={**paper.protocol, **row.options, **changes})
+            cell = Cell(row.name, request, paper.snrs, pruned=row.pruned, data_name=data)
+            if path and (not only or row.name in only):
+                count = seeds or (1 if is_on_cpu else _PAPER_SEEDS)
+                cells += [replace(cell, request=replace(request, seed=s)) for s in range(count)]
+            else:
+                left_out.append(Outcome(cell, None, "Not asked for." if path else f"No --{data}."))
+    limit = _CPU_MINUTES if most_minutes is None and is_on_cpu else most_minutes
+    outcomes = run_cells(cells, folder, cluster=cluster, jobs=jobs, most_minutes=limit) + left_out
+    outcomes.sort(
+        key=lambda o: (paper.data.index(o.cell.data_name), paper.names.index(o.cell.name))
+    )
+    published = {
+        (row.name, data, snr): row.accuracies[column * len(paper.snrs) + level] / 100
+        for row in paper.rows
+        for column, data in enumerate(paper.data)
+        for level, snr in enumerate(paper.snrs)
+    }
+    return summarise(outcomes, folder, name=table, title=paper.title, published=published)
+
+
+def _states(data: str, path: PathLike) -> tuple[str, ...]:
+    """A whole download is narrowed to the paper's classes. A manifest of them stays as it is."""
+    if data == "paderborn":
+        return ("mtfl-net",)
+    is_whole = data == "cwru" and len({entry.label for entry in open_dataset(path).entries}) != 10
+    return ("mge-resnet",) if is_whole else ()

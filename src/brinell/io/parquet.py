@@ -1,0 +1,46 @@
+"""Parquet tables of any length, read block by block."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from brinell.io.columns import contents_of_columns, may_be_time
+from brinell.io.contents import (
+    Contents,
+    FormatError,
+    ReadOptions,
+    Spool,
+    require_few_channels,
+    require_unpackable,
+)
+from brinell.io.naming import split_unit
+from brinell.io.text_layout import CellType, Column
+
+_CELLS_A_BLOCK = 1 << 22
+
+
+def read_file(path: Path, options: ReadOptions) -> Contents:
+    table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    schema, rows = table.collect_schema(), table.select(pl.len()).collect().item()
+    require_few_channels(len(schema) - 1)
+    require_unpackable(4 * rows * len(schema), streamed_from=path)
+    columns = [Column(*split_unit(name), _holds(dtype)) for name, dtype in schema.items()]
+    wanted = {i: name for i, name in enumerate(schema) if columns[i].holds != "text"}
+    spools = {i: Spool(np.float64 if may_be_time(columns, i) else np.float32) for i in wanted}
+    block_rows, first_row = _CELLS_A_BLOCK // len(schema), table.head(1).collect()
+    for start in range(0, rows, block_rows):
+        block = table.slice(start, block_rows).collect()
+        for index, name in wanted.items():
+            values = block[name]
+            if values.null_count():
+                row = start + values.is_null().arg_true()[0] + 1
+                raise FormatError(f"row {row} has an empty cell in column {name}. Correct it.")
+            if columns[index].holds == "timestamp":
+                values = (values - first_row[name][0]).dt.total_nanoseconds() / 1e9
+            spools[index].append(values.cast(pl.Float64).to_numpy())
+    return contents_of_columns(columns, {i: s.samples() for i, s in spools.items()}, options)
+
+
+def _holds(dtype: pl.DataType) -> CellType:
+    return "timestamp" if dtype.is_temporal() else "number" if dtype.is_numeric() else "text"

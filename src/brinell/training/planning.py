@@ -1,0 +1,153 @@
+"""From a request to a run that is ready to be trained. All bad input is refused here."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from brinell.bearing import state_of
+from brinell.datasets import (
+    SPLITS,
+    Corpus,
+    Data,
+    Loaded,
+    SplitName,
+    Survey,
+    is_public,
+    load,
+    make_split,
+    open_dataset,
+)
+from brinell.errors import BrinellError, unknown
+from brinell.io import ReadOptions
+from brinell.models import Recipe, model_named
+from brinell.progress import say
+from brinell.recording import Kind
+from brinell.training.run_folder import DataOrigin, RunConfig, StoredRecording, StoredSplit
+
+
+@dataclass(frozen=True)
+class Request:
+    """`model` of None is the best one for what the data offers."""
+
+    data: Data
+    model: str | None = None
+    split: SplitName | None = None
+    seed: int = 0
+    options: Mapping[str, Any] = field(default_factory=dict)
+    sensors: Sequence[Kind] = ()
+    states: Sequence[str] = ()
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+    def check(self) -> None:
+        """What can be checked without reading the data."""
+        if self.split is not None and self.split not in SPLITS:
+            raise unknown("split", self.split, SPLITS)
+        if not 0 <= self.seed < 1 << 63:
+            raise BrinellError(f"The seed is {self.seed}, but must be a whole number from 0 up.")
+        network = model_named(self.model or "compact").network
+        kinds = (*network.usual_kinds, *network.further_kinds)
+        for sensor in self.sensors:
+            if sensor not in kinds:
+                raise unknown("sensor for this model named", sensor, kinds)
+        if self.model:
+            model_named(self.model).configured(self.options)
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """The kinds of sensor to read."""
+        return tuple(self.sensors or model_named(self.model or "compact").network.usual_kinds)
+
+    def read(self) -> list[Loaded]:
+        return load(open_dataset(self.data, self.reading, states=self.states), self.kinds)
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: RunConfig
+    corpus: Corpus
+    split: StoredSplit
+
+
+def plan(request: Request, loaded: Sequence[Loaded]) -> Plan:
+    labels = tuple(sorted({item.entry.label for item in loaded}))
+    if len(labels) < 2:
+        raise BrinellError(
+            f"{loaded[0].entry.name}: its class {labels[0]} is the only one. Training needs two."
+        )
+    name = request.model or _best_model(loaded, labels, request.sensors)
+    model = model_named(name)
+    network_config, recipe = model.configured(request.options)
+    survey = Survey(loaded, tuple(dict.fromkeys(request.sensors)))
+    corpus = Corpus(loaded, model.network.plan(network_config, survey), labels)
+    split = _split(corpus, request.split, recipe, request.seed)
+    origin = DataOrigin(
+        path=lasting_name(request.data),
+        options=request.reading,
+        states=tuple(request.states),
+        simulated=any(item.entry.is_simulated for item in loaded),
+    )
+    config = RunConfig(
+        model=name,
+        network=model.network.fitted(network_config, corpus, split.train).model_dump(mode="json"),
+        labels=labels,
+        inputs=corpus.inputs,
+        recipe=recipe,
+        seed=request.seed,
+        data=origin,
+    )
+    return Plan(config, corpus, split)
+
+
+def lasting_name(data: Data) -> str | None:
+    """The name by which `data` is found again from any folder; None for arrays."""
+    if not isinstance(data, str | os.PathLike):
+        return None
+    return str(data) if is_public(data) else str(Path(data).absolute())
+
+
+def _best_model(loaded: Sequence[Loaded], labels: Sequence[str], sensors: Sequence[Kind]) -> str:
+    states = [state_of(label) for label in labels]
+    if sensors:
+        why = "it takes any sensors"
+    elif None in states or len(set(states)) < len(states):
+        why = "the labels are not plain fault types, so their spectra must tell them apart"
+    elif not all(item.recording.orders and item.recording.has_speed for item in loaded):
+        why = "the speed or the bearing's orders are not known for every recording"
+    else:
+        say(
+            "Choosing order-net: the labels are fault types, and speed and orders are known, "
+            "so it can carry over to other bearings"
+        )
+        return "order-net"
+    say(f"Choosing compact: {why}")
+    return "compact"
+
+
+def _split(corpus: Corpus, name: SplitName | None, recipe: Recipe, seed: int) -> StoredSplit:
+    entries = [item.entry for item in corpus.loaded]
+    members = [
+        entry.member(length=aligned.length)
+        for entry, aligned in zip(entries, corpus.aligned, strict=True)
+    ]
+    split = make_split(
+        members,
+        window=corpus.inputs.window,
+        name=name,
+        shares=recipe.random_shares if name == "random" else None,
+        per_class=recipe.windows,
+        seed=seed,
+    )
+    recordings = tuple(
+        StoredRecording(
+            name=entry.name,
+            label=entry.label,
+            bearing_id=entry.bearing_id,
+            condition=entry.condition,
+            digest=item.digest,
+            columns=dict(entry.columns),
+        )
+        for entry, item in zip(entries, corpus.loaded, strict=True)
+    )
+    return StoredSplit(**dict(split), recordings=recordings)
