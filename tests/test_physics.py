@@ -52,6 +52,13 @@ def test_simulated_machines(label, rpm):
 
 
 @pytest.mark.parametrize("error", [0.97, 1, 1.03])
+def test_impacts_without_any_slip_are_not_taken_for_tones(error):
+    gear = 10 * np.sin(2 * np.pi * 31 * RPM / 60 * TIME)
+    found = diagnose(struck(3.585 * RPM / 60, level=5) + gear, rpm=error * RPM)
+    assert found.verdict == "outer"
+
+
+@pytest.mark.parametrize("error", [0.97, 1, 1.03])
 def test_a_nameplate_speed_is_refined(error):
     found = diagnose(OUTER, rpm=error * RPM)
     assert found.verdict == "outer" and found.physical.rpm == pytest.approx(RPM, rel=2e-3)

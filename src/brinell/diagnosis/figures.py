@@ -9,7 +9,6 @@ from brinell.bearing import Fault
 from brinell.charts import BLUES, INK, Figure, as_text, chart, rounded
 from brinell.diagnosis.overall import power_spectrum
 from brinell.diagnosis.physics import PhysicalFinding, View
-from brinell.diagnosis.physics.judgement import SUSPECT
 from brinell.recording import BLOCK_SAMPLES, Channel
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def envelope(finding: PhysicalFinding, *, hertz: bool) -> Figure:
     (depths, step), (limit, _) = _peak_hold(view.depths), _peak_hold(view.noise_limit)
     spacing, last = step * float(view.orders[1]) * scale, float(view.orders[-1])
     top = 1.08 * float(max(depths[1:].max(), np.median(limit)))
-    suspects = [item.fault for item in finding.evidence if item.strength >= SUSPECT]
+    suspects = [item.fault for item in finding.evidence if item.is_suspect]
     named = [fault for fault in view.cursors if fault in finding.verdict.split("+")]
     traces = []
     for fault, (order, sideband) in view.cursors.items():

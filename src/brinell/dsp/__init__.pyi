@@ -1,6 +1,7 @@
 from .envelopes import Band as Band
 from .envelopes import BandLevel as BandLevel
 from .envelopes import band_levels as band_levels
+from .envelopes import impacts_among as impacts_among
 from .envelopes import local_floor as local_floor
 from .envelopes import without_drifting_tones as without_drifting_tones
 from .envelopes import without_tones as without_tones

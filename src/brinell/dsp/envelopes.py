@@ -12,6 +12,9 @@ from brinell.arrays import ComplexArray, FloatArray
 # Noise lines exceed five times their mean power once in 150, so noise stays much as it is.
 _TONE_LIMIT = 5.0
 _SHAPE_BLOCKS = 128
+_FEWEST_LINES, _DOMINANT_LINES = 8, 24
+# Tones of unrelated phase add up to a kurtosis of 3 at most.
+_IMPACT_KURTOSIS = 4.5
 
 
 class Band(NamedTuple):
@@ -45,6 +48,28 @@ def without_tones(spectrum: ComplexArray) -> ComplexArray:
     ceiling = _TONE_LIMIT * local_floor(power, block=max(power.shape[-1] // _SHAPE_BLOCKS, 64))
     limited: ComplexArray = spectrum * np.sqrt(ceiling / np.maximum(power, ceiling))
     return limited
+
+
+def impacts_among(tones: ComplexArray, toneless: ComplexArray) -> ComplexArray | None:
+    """The lines that `without_tones` took, if together they are a train of impacts.
+
+    A fault with no slip at all has a spectrum of pure tones. Their phases line up, which those of
+    gears and inverters do not. The few highest lines are cut down, lest they hide the others.
+    """
+    # What was taken from the odd high line of noise would only blur the impacts.
+    taken = np.flatnonzero(tones)
+    taken = taken[np.abs(tones[taken]) > np.abs(toneless[taken]) / 2]
+    if len(taken) < _FEWEST_LINES:
+        return None
+    size = np.abs(tones[taken])
+    ceiling = np.sort(size)[-min(_DOMINANT_LINES, len(size) // 2)]
+    even = np.zeros_like(tones)
+    even[taken] = tones[taken] * (ceiling / np.maximum(size, ceiling))
+    # Cutting a tone's skirts makes a click at both ends of the record.
+    squares = np.square(fft.irfft(even / ceiling, 2 * len(even), norm="forward"))
+    middle = squares[len(squares) // 8 : -len(squares) // 8]
+    kurtosis = np.mean(np.square(middle / middle.mean()))
+    return even if kurtosis > _IMPACT_KURTOSIS else None
 
 
 def without_drifting_tones(signal: FloatArray, *, frame: int) -> FloatArray:

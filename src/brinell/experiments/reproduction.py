@@ -13,11 +13,15 @@ from brinell.experiments.result_rows import Results
 from brinell.experiments.results import check_folder, summarise
 from brinell.experiments.scheduling import Outcome, run_cells
 from brinell.files import PathLike
+from brinell.io import ReadOptions
+from brinell.models import MODELS
 from brinell.training.planning import Request, lasting_name
 from brinell.training.running import best_device
 
 _CPU_MINUTES = 30.0
 _PAPER_SEEDS = 10
+# The baselines take one channel, and the damaged bearing is in housing B.
+_AT_KAIST_FAULT = ReadOptions(channels=("bearingB_x",))
 
 
 def reproduce(
@@ -60,6 +64,8 @@ def reproduce(
         for row in paper.rows:
             request = Request(lasting_name(path or data) or "", row.model, "random", states=states)
             request = replace(request, options={**paper.protocol, **row.options, **changes})
+            if data == "kaist" and "current" not in MODELS[row.model].network.usual_kinds:
+                request = replace(request, reading=_AT_KAIST_FAULT)
             cell = Cell(row.name, request, paper.snrs, pruned=row.pruned, data_name=data)
             if path and (not only or row.name in only):
                 count = seeds or (1 if is_on_cpu else _PAPER_SEEDS)

@@ -1,10 +1,11 @@
 """Delimited text of any length, read block by block."""
 
+import codecs
 import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import IO, AnyStr, TextIO
 
 import numpy as np
 import polars as pl
@@ -14,9 +15,8 @@ from brinell.io.columns import contents_of_columns, may_be_time
 from brinell.io.contents import Contents, FormatError, ReadOptions, Spool
 from brinell.io.text_layout import MINUS_SIGN, Layout, cells, layout_of
 from brinell.progress import track
-from brinell.recording import Samples
 
-_BLOCK_CHARACTERS = 8 << 20
+_BLOCK_CHARACTERS = 16 << 20
 _HEAD_CHARACTERS = 1 << 18
 _SECONDS_A_DAY = 86_400
 
@@ -26,63 +26,82 @@ def open_text(path: Path, encoding: str | None) -> TextIO:
 
 
 def read_file(path: Path, options: ReadOptions) -> Contents:
+    size = path.stat().st_size
     with open_text(path, options.encoding) as file:
-        return read_text(file, options, name=path.name, size=path.stat().st_size)
+        layout, _ = _head(file)
+        newlines = file.newlines if isinstance(file.newlines, tuple) else (file.newlines,)
+    if options.encoding or "\r" in newlines:
+        with open_text(path, options.encoding) as file:
+            return read_text(file, options, name=path.name, size=size)
+    # Polars takes UTF-8 as it is, so decoding it first would only cost time.
+    with path.open("rb") as binary:
+        binary.seek(len(codecs.BOM_UTF8) * binary.read(3).startswith(codecs.BOM_UTF8))
+        for _ in range(layout.skipped):
+            binary.readline()
+        return _read_blocks(_blocks(binary), layout, options, name=path.name, size=size)
 
 
 def read_text(file: TextIO, options: ReadOptions, *, name: str, size: int) -> Contents:
+    layout, first_rows = _head(file)
+    blocks = map(str.encode, itertools.chain([first_rows], _blocks(file)))
+    return _read_blocks(blocks, layout, options, name=name, size=size)
+
+
+def _head(file: TextIO) -> tuple[Layout, str]:
+    """The layout, and the rows of data that were read to find it."""
     head = file.read(_HEAD_CHARACTERS) + _rest_of_line(file)
     if "\0" in head:
         raise FormatError("is neither text nor a known format. For UTF-16, pass --encoding.")
     lines = head.removeprefix("\ufeff").split("\n")
     layout = layout_of(lines)
-    blocks = itertools.chain(["\n".join(lines[layout.skipped :])], _blocks(file))
-    data = _parse(track(blocks, f"Reading {name}", total=1 + size // _BLOCK_CHARACTERS), layout)
-    return contents_of_columns(layout.columns, data, options)
+    return layout, "\n".join(lines[layout.skipped :])
 
 
-def _rest_of_line(file: TextIO) -> str:
+def _rest_of_line(file: IO[AnyStr]) -> AnyStr:
     rest = file.readline(_HEAD_CHARACTERS)
     if len(rest) == _HEAD_CHARACTERS:
         raise FormatError("has a very long line. Save the samples one below the other.")
     return rest
 
 
-def _blocks(file: TextIO) -> Iterator[str]:
+def _blocks(file: IO[AnyStr]) -> Iterator[AnyStr]:
     while block := file.read(_BLOCK_CHARACTERS):
         yield block + _rest_of_line(file)
 
 
-def _parse(blocks: Iterator[str], layout: Layout) -> dict[int, Samples]:
-    """The numeric and timestamp columns, by position."""
-    wanted = [i for i, c in enumerate(layout.columns) if c.holds in ("number", "timestamp")]
-    # A column that may be time needs more digits than a sensor's.
-    spools = {
-        i: Spool(np.float64 if may_be_time(layout.columns, i) else np.float32) for i in wanted
-    }
-    clocks = {i: _Clock() for i in wanted if layout.columns[i].holds == "timestamp"}
+def _read_blocks(
+    blocks: Iterator[bytes], layout: Layout, options: ReadOptions, *, name: str, size: int
+) -> Contents:
+    columns = layout.columns
+    wanted = [i for i, column in enumerate(columns) if column.holds in ("number", "timestamp")]
+    spools = {i: Spool(np.float64 if may_be_time(columns, i) else np.float32) for i in wanted}
+    clocks = {i: _Clock() for i in wanted if columns[i].holds == "timestamp"}
     first_line = layout.skipped + 1
-    for block in blocks:
+    for block in track(blocks, f"Reading {name}", total=1 + size // _BLOCK_CHARACTERS):
         frame = _clean_frame(block, layout, wanted)
         if frame is None:
-            frame = _untidy_frame(block, layout, wanted, first_line)
+            frame = _untidy_frame(block.decode().replace("\r", ""), layout, wanted, first_line)
+            first_line += block.count(b"\n")
+        else:
+            first_line += frame.height
         for index, spool in spools.items():
             column = frame[str(index)]
             spool.append(clocks[index].seconds(column) if index in clocks else column.to_numpy())
-        first_line += block.count("\n")
-    return {index: spool.samples() for index, spool in spools.items()}
+    return contents_of_columns(
+        columns, {i: spool.samples() for i, spool in spools.items()}, options
+    )
 
 
-def _clean_frame(block: str, layout: Layout, wanted: list[int]) -> pl.DataFrame | None:
+def _clean_frame(block: bytes, layout: Layout, wanted: list[int]) -> pl.DataFrame | None:
     """The block, if every row is full and every number plain; this is the fast way."""
     if layout.separator == " ":
         return None
     width = len(layout.columns)
     numeric = {i for i in wanted if layout.columns[i].holds == "number"}
-    trailing = block[: block.find("\n")].endswith(layout.separator)
+    trailing = block[: block.find(b"\n")].rstrip(b"\r").endswith(layout.separator.encode())
     try:
         frame = pl.read_csv(
-            block.encode(),
+            block,
             has_header=False,
             separator=layout.separator,
             decimal_comma=layout.decimal_comma,

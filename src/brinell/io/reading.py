@@ -61,7 +61,7 @@ def read_with(source: Source, options: ReadOptions) -> Recording:
         return replace(source, rpm=options.rpm or source.rpm).select(options.channels)
     is_file = isinstance(source, str | os.PathLike)
     name = str(source) if is_file else "array"
-    with blaming(name):
+    with blaming(name), np.errstate(invalid="ignore", over="ignore"):
         _require_sane(options)
         found = _read_file(Path(name), options) if is_file else array_contents(np.asarray(source))
         recording = _recording(name, found, options)

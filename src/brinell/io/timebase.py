@@ -8,11 +8,12 @@ import numpy as np
 from brinell.arrays import FloatArray
 from brinell.io.contents import FormatError, ReadOptions, Signal
 from brinell.io.naming import kind_of
-from brinell.recording import BLOCK_SAMPLES, Samples
+from brinell.recording import Samples
 
 RATE_TOLERANCE = 0.005
 # Below this, times without a unit are more likely milliseconds or a count than seconds.
 _LOWEST_LIKELY_RATE = 100.0
+_BLOCK = 1 << 16
 _WAY_OUT = "Split the file there, or pass --ignore-time and --rate to take its rows as even."
 
 
@@ -68,21 +69,24 @@ def _even_rate(times: Samples) -> float:
         raise FormatError(f"its time does not advance. {_WAY_OUT}")
     step = (last - first) / (count - 1)
     rounding = _rounding(times[-2000:])
-    slack = 1.5 * step + rounding
+    slack, stride = 1.5 * step + rounding, 1 if count <= _BLOCK else 61
     long_steps, first_long, repeats, drift, moment = 0, 0, 0, 0.0, 0.0
-    for start in range(0, count, BLOCK_SAMPLES):
-        block = times[start : start + BLOCK_SAMPLES + 1].astype(np.float64) - first
+    for start in range(0, count - 1, _BLOCK):
+        block = times[start : start + _BLOCK + 1].astype(np.float64, copy=False)
         steps = np.diff(block)
-        if (wrong := ~((steps >= 0) & (steps <= slack))).any():
-            raise _gap(start + int(wrong.argmax()))
-        if (long := steps > 1.5 * step).any():
+        shortest, longest = float(steps.min()), float(steps.max())
+        if not 0 <= shortest <= longest <= slack:
+            raise _gap(start + int(np.argmin((steps >= 0) & (steps <= slack))))
+        if longest > 1.5 * step:
+            long = steps > 1.5 * step
             first_long = first_long if long_steps else start + int(long.argmax())
             long_steps += int(long.sum())
-        repeats += int((steps == 0).sum())
-        index = np.arange(start, min(start + BLOCK_SAMPLES, count))
-        off_line = block[: len(index)] - index * step
+        repeats += shortest == 0
+        # With no gaps, some of the times show the line as well as all of them.
+        index = np.arange(start, start + len(steps), stride)
+        off_line = block[:-1:stride] - first - index * step
         drift = max(drift, float(np.abs(off_line).max()))
-        moment += float(off_line @ (index - (count - 1) / 2))
+        moment += stride * float(np.sum(off_line * (index - (count - 1) / 2)))
     # Rounding makes long steps again and again; a lost sample makes one.
     if 0 < long_steps < max(3, count / 500) and not repeats:
         raise _gap(first_long)

@@ -21,7 +21,14 @@ from brinell.progress import say, track
 from brinell.recording import Kind
 from brinell.training.checkpoint import History, load_checkpoint, save_checkpoint
 from brinell.training.feed import Feed
-from brinell.training.running import best_device, forward, has_bfloat16, predict, tensors
+from brinell.training.running import (
+    best_device,
+    forward,
+    has_bfloat16,
+    keep_freed_memory,
+    predict,
+    tensors,
+)
 
 # Epochs that are quicker than this are not each worth a checkpoint and a line.
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
@@ -56,6 +63,7 @@ class Fitting:
     teacher: Network[Any] | None = None
 
     def __post_init__(self) -> None:
+        keep_freed_memory()
         self.bfloat16 = self.recipe.precision == "auto" and has_bfloat16(best_device())
         self.optimizer = _optimizer(self.network, self.recipe)
         if self.recipe.simulated_share:

@@ -184,6 +184,7 @@ class _Analysis:
             hertz=comb.order * self.rotation.rpm / 60,
             strength=comb.strength,
             depth=comb.depth,
+            is_suspect=weight(comb) >= SUSPECT,
             channel=row.channel,
             band=row.band,
             lines=tuple(line._replace(order=line.order / ratio) for line in comb.lines),

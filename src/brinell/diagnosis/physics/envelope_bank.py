@@ -106,9 +106,7 @@ def _spectra(channel: Channel, stretch: Stretch, levels: int, lines: int) -> lis
     count = 2 ** (levels + 1) - 2 - levels
     power, floor = np.zeros((count, lines), np.float32), np.ones((count, lines), np.float32)
     mean, kurtosis = np.empty((2, count), np.float32)
-    toneless, first = dsp.without_tones(_without_drift(signal, spectrum, stretch)), 0
-    # Rumble lies below any resonance that impacts ring, and would only dilute the shares.
-    toneless[: min(int(SHAFT_HARMONICS * stretch.revolutions), len(toneless) // 16)] = 0
+    toneless, first = _toneless(_without_drift(signal, spectrum, stretch), stretch), 0
     for level in dsp.band_levels(toneless, levels=levels, lines=lines):
         rows = slice(first, first := first + len(level.envelopes))
         kurtosis[rows], mean[rows] = _without_knocks(level.envelopes)
@@ -118,6 +116,16 @@ def _spectra(channel: Channel, stretch: Stretch, levels: int, lines: int) -> lis
         depths = stretch.line_power(level.envelopes, level.lines) / mean[rows, None] ** 2
         power[rows, : level.lines], floor[rows, : level.lines] = depths, stretch.floor(depths)
     return [power, floor, mean / background, kurtosis, _raw(spectrum, stretch)]
+
+
+def _toneless(spectrum: ComplexArray, stretch: Stretch) -> ComplexArray:
+    toneless = dsp.without_tones(spectrum)
+    tones = spectrum - toneless
+    # Rumble lies below any resonance that impacts ring, and would only dilute the shares.
+    rumble = min(int(SHAFT_HARMONICS * stretch.revolutions), len(toneless) // 16)
+    toneless[:rumble] = tones[:rumble] = 0
+    impacts = dsp.impacts_among(tones, toneless)
+    return toneless if impacts is None else toneless + impacts
 
 
 def _without_drift(signal: FloatArray, spectrum: ComplexArray, stretch: Stretch) -> ComplexArray:

@@ -8,7 +8,6 @@ from brinell.arrays import FloatArray
 from brinell.bearing import FAULTS, Fault
 from brinell.diagnosis.physics.envelope_bank import Row
 from brinell.diagnosis.physics.evidence import Line
-from brinell.diagnosis.physics.judgement import SUSPECT
 from brinell.diagnosis.physics.motor_current import IN_CURRENT
 
 
@@ -24,6 +23,7 @@ class Evidence:
     hertz: float
     strength: float
     depth: float
+    is_suspect: bool
     channel: str
     band: dsp.Band
     lines: tuple[Line, ...]
@@ -92,7 +92,7 @@ class PhysicalFinding:
             words = "damage"
         elif item.fault == "cage" and set(named) & set(FAULTS):
             words = "comes with the damage"
-        elif item.strength >= SUSPECT:
+        elif item.is_suspect:
             words = "suspect" if item.fault else "unexplained"
         else:
             words = "too weak for damage" if item.fault else "weak"

@@ -18,6 +18,8 @@ PARTS: dict[Fault, str] = {
 SUSPECT, DAMAGED, BEYOND_DOUBT = 0.25, 0.3, 0.5
 # Only separate impacts modulate a band this deeply, however little of the power it holds.
 _IMPULSIVE_DEPTH = 1.2
+# Several harmonics, the first 20 dB over the floor, are too plain to be passed as normal.
+_UNMISTAKABLE = 100.0
 _RIVAL_SHARE = 0.6
 _FEWEST_LINES = 3
 
@@ -52,8 +54,11 @@ def uncertain(reason: str) -> Judgement:
 
 
 def weight(comb: Comb) -> float:
-    """The strength, raised to that of damage where the family can only come from impacts."""
-    return max(comb.strength, DAMAGED if comb.depth >= _IMPULSIVE_DEPTH else 0)
+    """The strength, raised for a family that is deep or very clear, however small it is."""
+    if comb.depth >= _IMPULSIVE_DEPTH:
+        return max(comb.strength, DAMAGED)
+    is_clear = comb.harmonics >= _FEWEST_LINES and comb.lines[0].prominence >= _UNMISTAKABLE
+    return max(comb.strength, SUSPECT if is_clear else 0)
 
 
 def judge(clues: Clues) -> Judgement:

@@ -1,0 +1,85 @@
+"""Accuracy, size and one-thread latency of runs as model files, in float32 and int8.
+
+python benchmarks/model_files.py RUN...
+"""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numba
+import onnx
+import onnxruntime
+from timing import in_a_new_process, median_seconds, row
+
+import brinell
+from brinell.card.model_file import ModelFile
+from brinell.compression.exporting import features_of, plain_copy
+from brinell.frontends import prepared
+from brinell.training import Run
+
+_ONE_WINDOW = """
+import numpy as np, pathlib
+from brinell.card.model_file import ModelFile
+model = ModelFile(pathlib.Path({path!r}), threads=1)
+model.logits({{s.kind: np.random.rand(1, s.count, s.samples).astype("f4") for s in model.card.inputs.streams}})
+"""
+
+
+def network_alone(path: Path, run: Run) -> float:
+    """The file's graph from the front end's outputs on."""
+    window = prepared({k: v[:1] for k, v in run.samples("validation").items()}, run.network.hilbert)
+    (features,) = features_of(plain_copy(run.network), window)
+    inputs = {f"features_{index}": feature for index, feature in enumerate(features)}
+    model = onnx.load(path)
+    nodes = [node for node in model.graph.node if not node.name.startswith("front_end/")]
+    del model.graph.node[:], model.graph.input[:], model.graph.value_info[:]
+    model.graph.node.extend(nodes)
+    describe = onnx.helper.make_tensor_value_info
+    model.graph.input.extend(
+        describe(n, onnx.TensorProto.FLOAT, f.shape) for n, f in inputs.items()
+    )
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    return median_seconds(partial(session.run, None, inputs))
+
+
+def main() -> None:
+    numba.set_num_threads(1)
+    row(
+        "run",
+        "file",
+        "clean",
+        "0 dB",
+        "parameters",
+        "MFLOPs",
+        "file, MB",
+        "process, MB",
+        "network, ms",
+        "from raw, ms",
+    )
+    for run in map(Run.open, sys.argv[1:]):
+        window = {kind: values[:1] for kind, values in run.samples("validation").items()}
+        for int8 in (False, True):
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "model.onnx")
+                size = brinell.export(run, path, int8=int8).bytes
+                scores = [brinell.evaluate(run, snr=snr, model_file=path) for snr in (None, 0)]
+                model = ModelFile(path, threads=1)
+                whole = median_seconds(lambda: model.logits(window).argmax())  # noqa: B023
+                row(
+                    run.folder.name,
+                    "int8" if int8 else "float32",
+                    *(f"{score.accuracy:.1%}" for score in scores),
+                    f"{run.score.parameters:,}",
+                    f"{1000 * run.score.gflops:.4g}",
+                    f"{size / 1e6:.2f}",
+                    f"{in_a_new_process(_ONE_WINDOW.format(path=str(path)))[1]:.0f}",
+                    *(f"{1000 * seconds:.3g}" for seconds in (network_alone(path, run), whole)),
+                )
+
+
+if __name__ == "__main__":
+    main()
