@@ -20,7 +20,7 @@ lint: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python $(INSTALL) --editable '.[train,baselines,cluster,datasets,formats,dev]'
+	$(BIN)/python $(INSTALL) --editable '.[train,baselines,cluster,datasets,formats,monitor,dev]'
 	touch $@
 
 # The base install, in which the tests show that diagnosis needs no PyTorch.

@@ -23,7 +23,8 @@ _ONE_WINDOW = """
 import numpy as np, pathlib
 from brinell.card.model_file import ModelFile
 model = ModelFile(pathlib.Path({path!r}), threads=1)
-model.logits({{s.kind: np.random.rand(1, s.count, s.samples).astype("f4") for s in model.card.inputs.streams}})
+streams = model.card.inputs.streams
+model.logits({{s.kind: np.random.rand(1, s.count, s.samples).astype("f4") for s in streams}})
 """
 
 

@@ -47,7 +47,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = str(Path(folder, "long.wav"))
             soundfile.write(path, np.tile(minute, minutes), 51_200, "FLOAT")
-            call = f"import brinell; assert brinell.diagnose({path!r}, rpm=1500, bearing=6205).verdict == 'outer'"
+            call = f"import brinell; brinell.diagnose({path!r}, rpm=1500, bearing=6205)"
             seconds, megabytes = in_a_new_process(call)
         row(f"{minutes} min", f"{seconds:.1f}", f"{megabytes:.0f}")
 

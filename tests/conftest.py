@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,3 +99,14 @@ def tone_file(tone_run):
 def fleet(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fleet") / "data"
     return brinell.simulate(folder, labels=["normal", "outer"], bearings=4, seconds=1.5)
+
+
+@pytest.fixture
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None and "CI" not in os.environ:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

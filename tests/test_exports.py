@@ -135,8 +135,16 @@ def write_claims_of_huge_arrays(folder):
 def test_small_files_that_claim_huge_arrays_are_refused_under_a_memory_cap(tmp_path):
     write_claims_of_huge_arrays(tmp_path)
     files = sorted(map(str, tmp_path.iterdir()))
-    capped = "import resource as r; r.setrlimit(r.RLIMIT_DATA, (1 << 30,) * 2); import brinell.cli as c; "
-    arguments = [sys.executable, "-c", capped + "c.main()", "info", *files, "--rate", "8000"]
+    capped = "import resource as r; r.setrlimit(r.RLIMIT_DATA, (1 << 30,) * 2); "
+    arguments = [
+        sys.executable,
+        "-c",
+        capped + "import brinell.cli as c; c.main()",
+        "info",
+        *files,
+        "--rate",
+        "8000",
+    ]
     outcome = subprocess.run(arguments, capture_output=True, text=True, timeout=120)
     errors = outcome.stderr.splitlines()
     assert outcome.returncode == 2 and len(errors) == len(files)

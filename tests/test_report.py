@@ -1,9 +1,5 @@
-import os
-import shutil
-
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 from test_physics import BEARING, HEALTHY, OUTER, RATE, RPM
 
 import brinell
@@ -13,24 +9,18 @@ MARKUP = '<img src=x onerror="window.injected=1">'
 OPTIONS = {"rate": RATE, "rpm": RPM, "bearing": BEARING}
 
 
-@pytest.fixture(scope="module")
-def open_page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None and "CI" not in os.environ:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+@pytest.fixture
+def open_page(browser):
+    def opened(path):
+        page, troubles = browser.new_page(offline=True), []
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("request", lambda r: r.url == path.as_uri() or troubles.append(r.url))
+        page.goto(path.as_uri())
+        page.wait_for_selector(".plot svg")
+        assert not troubles and page.evaluate("window.injected") is None
+        return page
 
-        def opened(path):
-            page, troubles = browser.new_page(offline=True), []
-            page.on("pageerror", troubles.append)
-            page.on("request", lambda r: r.url == path.as_uri() or troubles.append(r.url))
-            page.goto(path.as_uri())
-            page.wait_for_selector(".plot svg")
-            assert not troubles and page.evaluate("window.injected") is None
-            return page
-
-        yield opened
+    return opened
 
 
 def test_one_file_with_markup_in_its_names(tmp_path, open_page):

@@ -14,8 +14,10 @@ from .experiments.run_report import report_run as report_run
 from .inspection import diagnose as diagnose
 from .io import info as info
 from .io import read as read
+from .monitoring.service import monitor as monitor
 from .recording import Channel as Channel
 from .recording import Recording as Recording
 from .simulation import simulate as simulate
 from .training import evaluate as evaluate
 from .training import train as train
+from .trending.folder import trend as trend

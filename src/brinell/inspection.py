@@ -65,10 +65,7 @@ def diagnose_each(
     sources: Sequence[Any], **options: Unpack[DiagnoseOptions]
 ) -> Iterator[Diagnosis | BrinellError]:
     """Like `diagnose`, but one by one, and a bad source gives its error in place of raising it."""
-    if stray := options.keys() - DiagnoseOptions.__annotations__.keys():
-        raise TypeError(f"diagnose() got an unexpected keyword argument {min(stray)!r}")
-    given: Any = {key: v for key, v in options.items() if key in Reading.__annotations__}
-    reading = ReadOptions.of(**given)
+    reading = reading_in(options)
     report = None
     if path := options.get("report"):
         from brinell.report import Report
@@ -76,7 +73,7 @@ def diagnose_each(
         refuse_existing_file(Path(path), overwrite=options.get("overwrite", False))
         report = Report()
     diagnoser = Diagnoser(
-        _bearings(options), _model(options), options.get("unit"), options.get("machine")
+        bearings_in(options), model_in(options), options.get("unit"), options.get("machine")
     )
     jobs = [job for source in sources for job in _jobs(source, reading)]
     for read in track(jobs, "Diagnosing", total=len(jobs)):
@@ -92,7 +89,14 @@ def diagnose_each(
         report.write(Path(path))
 
 
-def _bearings(options: DiagnoseOptions) -> tuple[Orders, ...]:
+def reading_in(options: DiagnoseOptions) -> ReadOptions:
+    if stray := options.keys() - DiagnoseOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(stray)!r}")
+    given: Any = {key: v for key, v in options.items() if key in Reading.__annotations__}
+    return ReadOptions.of(**given)
+
+
+def bearings_in(options: DiagnoseOptions) -> tuple[Orders, ...]:
     given = [item for item in (options.get("bearing"), options.get("orders")) if item is not None]
     if len(given) > 1:
         raise BrinellError("Pass --bearing or --orders, not both.")
@@ -104,7 +108,7 @@ def _bearings(options: DiagnoseOptions) -> tuple[Orders, ...]:
     return orders_of(given[0], own=own) if given else ()
 
 
-def _model(options: DiagnoseOptions) -> "Classifier | None":
+def model_in(options: DiagnoseOptions) -> "Classifier | None":
     model = options.get("model")
     if isinstance(model, str | os.PathLike):
         from brinell.diagnosis.learned import load_model

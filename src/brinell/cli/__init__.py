@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from brinell.cli import learning, recordings, studies
+from brinell.cli import learning, recordings, studies, watching
 from brinell.cli.output import complain
 from brinell.errors import BrinellError, BrinellWarning
 
@@ -28,6 +28,8 @@ for command in (
     studies.compare,
     studies.reproduce,
     studies.report,
+    watching.trend,
+    watching.monitor,
 ):
     app.command()(command)
 

@@ -19,6 +19,13 @@ RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run folder.", show_d
 Output = Annotated[Path, Option("--output", "-o", help="Where to write.", show_default=False)]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
+Bearing = Annotated[
+    str | None, Option(help="As 6205-2RS, or as balls=9,ball=7.94,pitch=39.04,angle=0.")
+]
+Orders = Annotated[str | None, Option(help="As bpfo=3.58,bpfi=5.42,bsf=2.36,ftf=0.40.")]
+Catalogue = Annotated[Path | None, Option(help="Your own table of bearings.")]
+Model = Annotated[Path | None, Option(metavar="RUN_OR_FILE", help="A trained model.")]
+Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write the evidence.")]
 Epochs = Annotated[int | None, Option(help="In place of the recipe's number.")]
 Seed = Annotated[int, Option(help="Seeds everything that is random.")]
 States = Annotated[

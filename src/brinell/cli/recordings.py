@@ -1,6 +1,5 @@
 """The commands of the base install."""
 
-from pathlib import Path
 from typing import Annotated, Any, cast
 
 from typer import Exit, Option
@@ -34,13 +33,11 @@ def info(
 @shared.reads_files
 def diagnose(
     files: shared.Files,
-    bearing: Annotated[
-        str | None, Option(help="As 6205-2RS, or as balls=9,ball=7.94,pitch=39.04,angle=0.")
-    ] = None,
-    orders: Annotated[str | None, Option(help="As bpfo=3.58,bpfi=5.42,bsf=2.36,ftf=0.40.")] = None,
-    catalogue: Annotated[Path | None, Option(help="Your own table of bearings.")] = None,
-    model: Annotated[Path | None, Option(metavar="RUN_OR_FILE", help="A trained model.")] = None,
-    report: Annotated[Path | None, Option(metavar="OUT.html", help="Write the evidence.")] = None,
+    bearing: shared.Bearing = None,
+    orders: shared.Orders = None,
+    catalogue: shared.Catalogue = None,
+    model: shared.Model = None,
+    report: shared.Report = None,
     overwrite: shared.Overwrite = False,
     unit: Annotated[str | None, Option(help="Of the vibration: g, m/s2, mm/s, ...")] = None,
     machine: Annotated[

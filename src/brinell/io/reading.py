@@ -64,7 +64,7 @@ def read_with(source: Source, options: ReadOptions) -> Recording:
     with blaming(name), np.errstate(invalid="ignore", over="ignore"):
         _require_sane(options)
         found = _read_file(Path(name), options) if is_file else array_contents(np.asarray(source))
-        recording = _recording(name, found, options)
+        recording = recording_of(name, found, options)
     for note in found.notes:
         warn(f"{name}: {note}.")
     return recording
@@ -93,7 +93,7 @@ def _require_sane(options: ReadOptions) -> None:
             raise FormatError(f"--{name} is {value:g}, but must be above 0 and finite.")
 
 
-def _recording(name: str, contents: Contents, options: ReadOptions) -> Recording:
+def recording_of(name: str, contents: Contents, options: ReadOptions) -> Recording:
     signals = [signal for signal in contents.signals if len(signal.data)]
     if not signals:
         raise FormatError("holds no samples.")

@@ -47,6 +47,8 @@ class Machine:
     inverter_level: float
     amperes: float
     motor_slip: float
+    # Scales the severity's impacts, for damage that grows.
+    growth: float = 1.0
 
     def order_of(self, fault: Fault) -> float:
         """The fault's true order. A lagging cage passes the inner race more often."""

@@ -19,7 +19,7 @@ def vibration(machine: Machine, motion: Motion, rng: np.random.Generator) -> Flo
     total: FloatArray = (0.7 * rolling + 0.7 * rng.standard_normal(count)) * np.sqrt(pace)
     for fault in machine.faults:
         struck = _ring(_impacts(machine, fault, motion, rng), machine.path, motion.rate)
-        total += _FAULT_LEVEL[machine.severity] * _unit(struck) * pace
+        total += machine.growth * _FAULT_LEVEL[machine.severity] * _unit(struck) * pace
     total += _shaft_and_gear(machine, motion, rng) + _inverter(machine, motion, rng)
     return machine.background_g * (total + _knocks(machine, motion, rng))
 

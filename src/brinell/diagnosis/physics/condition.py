@@ -41,6 +41,12 @@ def doubts(
         )
 
 
+def is_still(channel: Channel) -> bool:
+    """Whether it shows no more than the last few bits of its converter."""
+    middle = len(channel) // 2
+    return len(np.unique(channel.read(max(middle - 2048, 0), middle + 2048))) < _FEWEST_LEVELS
+
+
 def dead_sensor(channel: Channel) -> str:
     return f"Channel {channel.name} is flat, as from a dead sensor. Check it and its cable."
 
@@ -58,8 +64,7 @@ def _of_channel(channel: Channel) -> Iterator[str]:
         at_limits += int(np.count_nonzero((block == levels.high) | (block == levels.low)))
         still = block[1:] == block[:-1]
         repeats += int(np.count_nonzero(still[:-8] & still[4:-4] & still[8:]))
-    middle = len(channel) // 2
-    if len(np.unique(channel.read(max(middle - 2048, 0), middle + 2048))) < _FEWEST_LEVELS:
+    if is_still(channel):
         yield (
             f"Channel {channel.name} hardly moves: it takes fewer than {_FEWEST_LEVELS} values. "
             "The machine is stopped, the sensor is dead, or the gain is too low."

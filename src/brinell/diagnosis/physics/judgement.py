@@ -111,7 +111,13 @@ def _is_convincing(fault: Fault, clues: Clues) -> bool:
     comb, in_current = clues.combs[fault], fault in clues.in_current
     # A moving fault passes in and out of the load zone, so a weak one must show sidebands.
     lacks_sidebands = fault in ("inner", "ball") and not comb.sidebands
-    least = BEYOND_DOUBT if lacks_sidebands else SUSPECT if in_current else DAMAGED
+    least = (
+        BEYOND_DOUBT
+        if lacks_sidebands or comb.harmonics < 2
+        else SUSPECT
+        if in_current
+        else DAMAGED
+    )
     return weight(comb) >= least and len(comb.lines) + in_current >= _FEWEST_LINES
 
 
