@@ -140,3 +140,7 @@ def test_femto(real, life):
     result = brinell.trend(real / "femto" / life, rpm=1800, bearing="balls=13,ball=3.5,pitch=25.6")
     (alarm,) = result.events
     assert 0.2 < alarm.time / result.snapshots[-1].time < 0.95
+
+
+def test_a_stop_during_learning_does_not_set_the_baseline():
+    assert events_of((8, {"c": sensor(0.001)}), (30, {"c": sensor(1)})) == []

@@ -83,7 +83,9 @@ class Watch(BaseModel):
         own = next((b for b in self.baselines if b.serves(rpm)), None)
         if own is None:
             self.baselines.append(own := Baseline(rpm=rpm))
-        own.levels.append(level)
+        # Snapshots of a machine that had not yet started are no baseline for a running one.
+        levels = sorted([*own.levels, level])
+        own.levels = [kept for kept in levels if kept > _STOPPED_RISE * levels[-2:][0]]
 
 
 class Tracker(BaseModel):
