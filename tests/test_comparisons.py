@@ -102,7 +102,7 @@ def test_order_net_is_chosen_and_carries_over_to_another_geometry(tmp_path, comm
         there.parent / "inner_001.npz", model=tmp_path / "run", bearing="ZA-2115"
     )
     assert found.verdict == "inner"
-    with pytest.raises(BrinellError, match="--bearing"):
+    with pytest.warns(brinell.BrinellWarning, match="--bearing"):
         brinell.diagnose(there.parent / "inner_001.npz", model=tmp_path / "run")
 
 

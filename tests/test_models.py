@@ -121,8 +121,12 @@ def assert_pruning_is_zeroing(network):
         removed[kept[group.name]] = False
         norms = group.maker.weight.abs().flatten(1).sum(dim=1)
         assert norms[removed].max() <= norms[~removed].min()
-        for layer in group.followers:
-            for parameter in layer.parameters():
+        # Zeroing its norm silences a channel, and that of a depthwise layer on it its offspring.
+        maker = next(name for name, layer in network.named_modules() if layer is group.maker)
+        norm = maker.replace(".conv", ".norm") if maker.endswith(".conv") else f"{maker}_norm"
+        offspring = norm.replace("primary", "cheap").replace("0.expand", "0.depthwise")
+        for name in {norm, offspring} & dict(network.named_modules()).keys():
+            for parameter in network.get_submodule(name).parameters():
                 parameter[removed] = 0
     assert not torch.allclose(network(batch), before, atol=1e-5)
     torch.testing.assert_close(narrow(batch), network(batch), atol=1e-5, rtol=1e-4)

@@ -23,6 +23,18 @@ def test_cwru_prefers_a_files_own_variable(tmp_path):
         np.testing.assert_allclose(entry.read().channels[0].samples, own[:, 0], rtol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("folders", "labels"),
+    [(["good", "bad"], ["good", "bad"]), (["Normal", "12k_Drive_End"], ["normal", "inner"])],
+)
+def test_label_folders_outrank_a_layouts_labels(tmp_path, folders, labels):
+    for folder, number in zip(folders, (97, 105), strict=True):
+        (tmp_path / folder).mkdir()
+        scipy.io.savemat(tmp_path / folder / f"{number}.mat", {"X1_DE_time": np.ones(99)})
+    assert [entry.label for entry in open_dataset(tmp_path).entries] == labels
+
+
+@pytest.mark.filterwarnings("ignore:.*not part of the SEU layout")
 def test_seu_with_either_separator_and_without_its_settling(tmp_path):
     values = rng.normal(size=(9 * 5120, 8)).round(6)
     for folder in ("bearingset", "gearset"):

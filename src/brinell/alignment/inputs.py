@@ -3,6 +3,7 @@
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from brinell.arrays import FloatArray
+from brinell.bearing import Orders
 from brinell.recording import WAVE_KINDS, Kind
 from brinell.settings import Settings
 
@@ -22,6 +23,8 @@ class Stream(Settings):
     names: tuple[str, ...] = ()
     step: PositiveInt = 1
     samples: int = Field(ge=1, le=LONGEST_WINDOW)
+    # Of a stream of orders: those of all training recordings, if they were the same.
+    usual: Orders | None = None
 
 
 class Inputs(Settings):

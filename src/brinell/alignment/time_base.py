@@ -8,7 +8,7 @@ import numpy as np
 from brinell import dsp
 from brinell.alignment.speed import interpolate
 from brinell.arrays import FloatArray
-from brinell.recording import SLOW_KINDS, Channel, LazySamples, Recording
+from brinell.recording import BLOCK_SAMPLES, SLOW_KINDS, Channel, LazySamples, Recording
 
 # Slow sensors are logged apart and seldom, so they count as known a little past their ends.
 _SLOW_REACH_SECONDS = 1.0
@@ -50,6 +50,9 @@ def on_grid(channel: Channel, *, rate: float, start: float, stop: float) -> Chan
         return part
 
     def read(first: int, last: int) -> FloatArray:
-        return dsp.resample_part(part.read, first, last, rate=channel.rate, to=rate)
+        # In pieces, since a steep decimation reads far more than it gives.
+        step, rates = max(int(BLOCK_SAMPLES * ratio), 1), {"rate": channel.rate, "to": rate}
+        pieces = ((a, min(a + step, last)) for a in range(first, last, step))
+        return np.concatenate([dsp.resample_part(part.read, a, b, **rates) for a, b in pieces])
 
     return replace(part, data=LazySamples(int(len(part) * ratio), read), rate=rate)

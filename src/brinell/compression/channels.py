@@ -5,10 +5,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import torch
-from torch import Tensor, nn
+import torch_pruning
+from torch import Tensor
 
-from brinell.models import ChannelGroup, Network
+from brinell.models import Network
 
 MOST_PRUNED = 0.7
 # Convolution kernels work on this many channels at once, so other widths are no faster.
@@ -35,15 +35,16 @@ def strongest_channels(network: Network[Any], ratio: float) -> dict[str, Tensor]
 
 def with_channels(network: Network[Any], kept: Mapping[str, Tensor]) -> Network[Any]:
     """A narrower network, on the CPU, that computes what `network` does with the rest zeroed."""
-    cut = copy.deepcopy(network).cpu()
-    columns: dict[nn.Module, list[Tensor]] = {}
+    cut = copy.deepcopy(network).cpu().eval().requires_grad_()
+    graph = torch_pruning.DependencyGraph().build_dependency(
+        cut, cut.front_end(cut.example(2)), forward_fn=type(cut).classify, verbose=False
+    )
     for group in cut.channel_groups():
-        for reader, offsets in group.readers:
-            columns.setdefault(reader, []).extend(kept[group.name] + offset for offset in offsets)
-        _keep_outputs(group, kept[group.name])
-    for reader, parts in columns.items():
-        weight = reader.get_parameter("weight")
-        weight.data = weight.data[:, torch.cat(parts).sort().values]
+        removed = sorted({*range(group.maker.out_channels)} - {*kept[group.name].tolist()})
+        if removed:
+            cutter = torch_pruning.prune_conv_out_channels
+            graph.get_pruning_group(group.maker, cutter, removed).prune()
+    # Rebuilt from its config, as it will be when the run is opened.
     config = network.config.changed({"widths": {name: len(own) for name, own in kept.items()}})
     narrow = type(network)(config, inputs=network.inputs, classes=network.classes)
     narrow.load_state_dict(cut.state_dict())
@@ -61,10 +62,3 @@ def kept_shares(network: Network[Any], kept: Mapping[str, Tensor]) -> dict[str, 
         branch: round(sum(after for after, _ in own) / sum(before for _, before in own), 4)
         for branch, own in counts.items()
     }
-
-
-def _keep_outputs(group: ChannelGroup, channels: Tensor) -> None:
-    for layer in (group.maker, *group.followers):
-        for tensor in (*layer.parameters(), *layer.buffers()):
-            if tensor.ndim:
-                tensor.data = tensor.data[channels]

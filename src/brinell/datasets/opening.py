@@ -1,6 +1,7 @@
 """Whatever the user calls DATA, to a `Dataset`."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from brinell.datasets import label_folders, manifest, store
 from brinell.datasets.entry import Dataset, Entry, tidy_labels
 from brinell.datasets.public import LAYOUTS, SELECTIONS
-from brinell.errors import BrinellError
+from brinell.errors import BrinellError, warn
 from brinell.files import PathLike
 from brinell.io import ReadOptions, read_with
 from brinell.progress import say
@@ -20,6 +21,8 @@ from brinell.recording import Recording
 # A path, or pairs of a signal and its label.
 Data = PathLike | Dataset | Sequence[tuple[NDArray[Any] | Recording, str]]
 _MANIFEST_NAMES = ("recordings.csv", "manifest.csv", "recordings.xlsx", "manifest.xlsx")
+# How downloads name their own subfolders. Paderborn's are named after the bearing in them.
+_SECTION = re.compile(r"(12|48)k|drive|fan|baseline|data|bearingset|part|vibration|^[df]e$", re.I)
 
 
 def open_dataset(
@@ -59,7 +62,8 @@ def _of_path(path: Path, defaults: ReadOptions) -> Dataset:
     for layout, find in LAYOUTS.items():
         if entries := find(files):
             say(f"{path}: {len(entries)} recordings in the {layout} layout")
-            entries = [_as_the_user_has_it(entry, path, defaults) for entry in entries]
+            _warn_of_others(entries, files, layout)
+            entries = [_with_options(e, defaults) for e in _with_folder_labels(entries, path)]
             return Dataset(str(path), tuple(entries), skips_damaged=True)
     if entries := label_folders.entries(path, defaults):
         return Dataset(str(path), tidy_labels(entries))
@@ -72,17 +76,33 @@ def _of_path(path: Path, defaults: ReadOptions) -> Dataset:
     )
 
 
-def _as_the_user_has_it(entry: Entry, folder: Path, defaults: ReadOptions) -> Entry:
-    """Applies the user's choice of channel, and a label folder that they sorted the file into."""
+def _with_options(entry: Entry, defaults: ReadOptions) -> Entry:
     first, *others = entry.files
     options = replace(first.options, encoding=defaults.encoding, sensitivity=defaults.sensitivity)
     first = replace(first, options=options)
     if defaults.channels:
         first = replace(first, options=replace(options, channels=defaults.channels), preferred=())
-    subfolder, *below = first.path.relative_to(folder).parts
-    is_sorted = len(below) == 1 and subfolder.casefold().startswith(entry.label)
-    is_sorted &= not any(word in subfolder.casefold() for word in ("baseline", "data"))
-    return replace(entry, files=(first, *others), label=subfolder if is_sorted else entry.label)
+    return replace(entry, files=(first, *others))
+
+
+def _with_folder_labels(entries: list[Entry], folder: Path) -> list[Entry]:
+    """A user who has sorted a public set's files into label folders means those labels."""
+    places = [entry.files[0].path.relative_to(folder).parts for entry in entries]
+    is_sorted = len({parts[0] for parts in places}) > 1 and all(
+        len(parts) == 2
+        and parts[0] not in parts[1].split("_")[3:]
+        and not _SECTION.search(parts[0])
+        for parts in places
+    )
+    pairs = zip(entries, places, strict=True)
+    return [replace(entry, label=parts[0]) for entry, parts in pairs] if is_sorted else entries
+
+
+def _warn_of_others(entries: list[Entry], files: list[Path], layout: str) -> None:
+    taken = {file.path for entry in entries for file in entry.files}
+    suffix = entries[0].files[0].path.suffix
+    if others := [file for file in files if file.suffix == suffix and file not in taken]:
+        warn(f"{others[0]}: is not part of the {layout} layout. Files left out: {len(others)}.")
 
 
 def _of_arrays(

@@ -85,7 +85,11 @@ class Survey:
             elif kind == "current" and current_samples:
                 step = max(window // current_samples, 1)
                 samples = window // step
-            streams.append(Stream(kind=kind, count=count, names=names, step=step, samples=samples))
+            bearings = {item.recording.orders for item in self.loaded}
+            usual = bearings.pop() if kind == "orders" and len(bearings) == 1 else None
+            streams.append(
+                Stream(kind=kind, count=count, names=names, step=step, samples=samples, usual=usual)
+            )
         return Inputs(rate=rate, window=window, streams=tuple(streams))
 
     def _is_present(self, kind: Kind) -> bool:

@@ -1,6 +1,6 @@
 """A trained model's finding on a recording of any length."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from brinell.arrays import IntArray
 from brinell.card import Classifier, is_decided, signatures
 from brinell.diagnosis.physics.condition import dead_sensor
 from brinell.diagnosis.physics.judgement import UNCERTAIN
-from brinell.errors import BrinellError
+from brinell.errors import BrinellError, warn
 from brinell.files import PathLike
 from brinell.progress import track
 from brinell.recording import WAVE_KINDS, Channel, Recording
@@ -57,6 +57,12 @@ def load_model(path: PathLike) -> Classifier:
 
 def find(recording: Recording, model: Classifier) -> LearnedFinding:
     card, limits = model.card, model.card.limits
+    if recording.orders is None and (orders := card.inputs.stream("orders")) and orders.usual:
+        warn(
+            "No bearing is given, so the model takes it to be like those it was trained on "
+            f"(bpfo={orders.usual.bpfo:.2f}). Pass --bearing if it is not."
+        )
+        recording = replace(recording, orders=orders.usual)
     aligned = align(recording, card.inputs)
     for channel in aligned.sources:
         recording.require_finite(channel)

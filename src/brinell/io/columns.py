@@ -33,7 +33,9 @@ def contents_of_columns(
     has_counter = len(data) > 1 and 0 in data and _counts(columns[0], data[0])
     signals = _signals(columns, data, without=[*times, *[0] * has_counter])
     if not times:
-        return Contents(signals, "no time column", notes=notes)
+        named = next((c.name for c in columns if c.name and is_time(c.name)), None)
+        why = f"column {named} holds text, not plain times" if named else "no time column"
+        return Contents(signals, why, notes=notes)
     # Elapsed time has more digits than a timestamp beside it.
     index = min(times, key=lambda i: columns[i].holds == "timestamp")
     time = columns[index]

@@ -150,7 +150,7 @@ class Spool:
 
     def __init__(self, dtype: DTypeLike = np.float32) -> None:
         self._dtype = np.dtype(dtype)
-        self._file = tempfile.SpooledTemporaryFile(max_size=8 << 20)  # noqa: SIM115
+        self._file = tempfile.SpooledTemporaryFile(max_size=2 << 20)  # noqa: SIM115
         self._lock = threading.Lock()
         self._length = 0
         weakref.finalize(self, self._file.close)

@@ -80,7 +80,9 @@ def _type(cell: str) -> CellType:
 
 def _commonest_type(column: tuple[str, ...]) -> CellType:
     filled = Counter(_type(cell) for cell in column if cell)
-    return filled.most_common(1)[0][0] if filled else "empty"
+    # A column that is partly numbers is a damaged channel, and must not be passed over as text.
+    filled["text"] -= 3 * filled["number"]
+    return (+filled).most_common(1)[0][0] if +filled else "empty"
 
 
 def _separator(tail: list[str], lines: list[str]) -> str:

@@ -166,7 +166,7 @@ class Compact(Network[CompactConfig]):
 
     def channel_groups(self) -> list[ChannelGroup]:
         return [
-            ChannelGroup(name, name, reader.first, (reader.first_norm,), ((reader.second, (0,)),))
+            ChannelGroup(name, name, reader.first)
             for name, reader in self.readers.items()
             if isinstance(reader, Reader)
         ]

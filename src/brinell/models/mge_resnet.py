@@ -140,12 +140,6 @@ class MGEResNet(Network[MGEConfig]):
             if not isinstance(block, GEBlock):
                 continue
             branch = f"scale {name.split('.')[1]}"
-            first, second = block.first, block.second
-            if isinstance(first, GhostModule) and isinstance(second, GhostModule):
-                offsets = (0, first.primary.conv.out_channels)
-                followers = (first.primary.norm, first.cheap.conv, first.cheap.norm)
-                readers = ((second.primary.conv, offsets),)
-                groups.append(ChannelGroup(name, branch, first.primary.conv, followers, readers))
-            elif isinstance(first, ConvNorm) and isinstance(second, ConvNorm):
-                groups.append(ChannelGroup.between(name, branch, first, second.conv))
+            first = block.first.primary if isinstance(block.first, GhostModule) else block.first
+            groups.append(ChannelGroup(name, branch, first.conv))
         return groups

@@ -70,17 +70,9 @@ class MultiScale(_Residual):
         return self.joined(self.pointwise(torch.cat(scales, dim=1)), maps)
 
     def channel_groups(self, branch: str) -> Iterator[ChannelGroup]:
-        offset = 0
-        for kernel, first, wide in zip(_KERNELS, self.expand, self.depthwise, strict=True):
-            assert isinstance(first, ConvNorm) and isinstance(wide, ConvNorm)
-            yield ChannelGroup(
-                f"{self.name}.{kernel}x{kernel}",
-                branch,
-                maker=first.conv,
-                followers=(first.norm, wide.conv, wide.norm),
-                readers=((self.pointwise.conv, (offset,)),),
-            )
-            offset += first.conv.out_channels
+        for kernel, first in zip(_KERNELS, self.expand, strict=True):
+            assert isinstance(first, ConvNorm)
+            yield ChannelGroup(f"{self.name}.{kernel}x{kernel}", branch, first.conv)
 
 
 class Stage(_Residual):
@@ -100,8 +92,8 @@ class Stage(_Residual):
         return self.joined(self.project(self.spatial(self.expand(pooled))), pooled)
 
     def channel_groups(self, branch: str) -> Iterator[ChannelGroup]:
-        yield ChannelGroup.between(f"{self.name}.expand", branch, self.expand, self.spatial.conv)
-        yield ChannelGroup.between(f"{self.name}.spatial", branch, self.spatial, self.project.conv)
+        yield ChannelGroup(f"{self.name}.expand", branch, self.expand.conv)
+        yield ChannelGroup(f"{self.name}.spatial", branch, self.spatial.conv)
 
 
 class ImageBranch(nn.Module):

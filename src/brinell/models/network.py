@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from brinell.alignment import Inputs
 from brinell.datasets import Corpus, Part, Survey
 from brinell.frontends import HilbertHuang
-from brinell.models.blocks import ConvNorm
 from brinell.models.recipe import Recipe
 from brinell.recording import Kind
 from brinell.settings import Settings
@@ -31,21 +30,11 @@ Config = TypeVar("Config", bound=NetworkConfig)
 
 @dataclass(frozen=True)
 class ChannelGroup:
-    """Channels that pruning may remove, and the layers that they pass through.
-
-    `maker` is the convolution that is ranked, and `followers` work channel by channel on its
-    output. Each of `readers` is a convolution, with the offsets at which they enter it.
-    """
+    """The output channels of the convolution `maker`, which pruning may thin out."""
 
     name: str
     branch: str
     maker: nn.Conv1d | nn.Conv2d
-    followers: tuple[nn.Module, ...]
-    readers: tuple[tuple[nn.Module, tuple[int, ...]], ...]
-
-    @classmethod
-    def between(cls, name: str, branch: str, layer: ConvNorm, reader: nn.Module) -> "ChannelGroup":
-        return cls(name, branch, layer.conv, (layer.norm,), ((reader, (0,)),))
 
 
 class Network(nn.Module, ABC, Generic[Config]):

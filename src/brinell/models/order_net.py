@@ -190,6 +190,4 @@ class OrderNet(OnFaultOrders):
         return logits
 
     def channel_groups(self) -> list[ChannelGroup]:
-        return [
-            ChannelGroup("bands", "bands", self.first, (self.first_norm,), ((self.second, (0,)),))
-        ]
+        return [ChannelGroup("bands", "bands", self.first)]
