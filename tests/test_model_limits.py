@@ -74,7 +74,8 @@ def test_memory_does_not_grow_with_the_files_length(model, tmp_path):
 def test_a_cwru_model_knows_its_own_rig(real, tmp_path):
     score = brinell.train(real / "cwru/ten-class.csv", tmp_path / "run", model="compact")
     assert score.accuracy >= 0.995 and score.uncertain <= 0.02
-    assert brinell.evaluate(tmp_path / "run", snr=0).accuracy >= 0.98
+    noisy = brinell.evaluate(tmp_path / "run", snr=0)
+    assert noisy.accuracy >= 0.98 and noisy.uncertain < 0.2
     model = brinell.load_model(tmp_path / "run")
     # Without their speeds, so that the signals alone must give them away.
     rigs = {"seu/*.npy": 5120, "hit-sm/*.mat": 51_200, "paderborn-vibration/*.npy": 64_000}

@@ -17,6 +17,7 @@ _MOST_PROTOTYPES = 128
 _LEAST_RADIUS_DB = 6.0
 _RADIUS_MARGIN = 1.25
 _SPEED_MARGIN = 0.1
+_FAINT_SNR, _SNR_STEP = 45.0, 2.0
 # The bands of one window of white noise lie within this many dB.
 _LEVEL_DB = 8.0
 
@@ -25,23 +26,39 @@ class Limits(Settings):
     """`prototypes` are signatures of training data; a window is familiar within `radius` dB.
 
     A model that is meant for other machines has no radius and no range of `rpm`.
+    `lowest_snr` is set if training added noise.
     """
 
     temperature: PositiveFloat
     prototypes: tuple[tuple[float, ...], ...] = Field(min_length=1)
     radius: PositiveFloat | None
     rpm: tuple[float, float] | None
+    lowest_snr: float | None = Field(default=None, ge=-60)
 
     @cached_property
     def _prototypes(self) -> FloatArray:
         return np.array(self.prototypes)
+
+    @cached_property
+    def _noisy_prototypes(self) -> FloatArray:
+        """The prototypes under white noise, at each level down to `lowest_snr`."""
+        power = 10 ** (self._prototypes.reshape(len(self.prototypes), -1, BANDS) / 10)
+        floors = 10 ** (-np.arange(self.lowest_snr or 0, _FAINT_SNR, _SNR_STEP) / 10)
+        noisy = power + floors[:, None, None, None] * power.mean(axis=-1, keepdims=True)
+        return 10 * np.log10(noisy).reshape(-1, self._prototypes.shape[1])
 
     def probabilities(self, logits: FloatArray) -> FloatArray:
         return softmax(logits / self.temperature)
 
     def distances(self, signatures: FloatArray) -> FloatArray:
         """Each signature's root-mean-square difference in dB from the nearest prototype."""
-        return _distances(signatures, self._prototypes)
+        distances = _distances(signatures, self._prototypes)
+        far = ~self.is_near(distances)
+        if self.lowest_snr is not None and far.any():
+            # Noise makes all spectra more alike, so a noisy one must match twice as closely.
+            noisy = 2 * _distances(signatures[far], self._noisy_prototypes)
+            distances[far] = np.minimum(distances[far], noisy)
+        return distances
 
     def is_near(self, distances: FloatArray) -> BoolArray:
         return distances <= (self.radius or np.inf)

@@ -80,7 +80,7 @@ def conclude(
     history: History,
 ) -> Score:
     """Calibrates a fitted network, scores it on the test part, and stores the run."""
-    limits = calibrate(network, feed, split)
+    limits = calibrate(network, feed, split, config.recipe)
     windows = split.test.array
     result = score(
         logits_of(network, feed, windows),

@@ -8,7 +8,7 @@ import numpy as np
 from brinell.arrays import FloatArray
 from brinell.card import Limits, fit_limits, is_decided, signatures
 from brinell.datasets import CAVEATS, Corpus, Split, SplitName, Windows
-from brinell.models import Network, gflops, parameter_count
+from brinell.models import Network, Recipe, gflops, parameter_count
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.fitting import logits_of
 from brinell.training.metrics import Score, classification
@@ -19,7 +19,7 @@ _OTHER_DATA = (
 )
 
 
-def calibrate(network: Network[Any], feed: Feed, split: Split) -> Limits:
+def calibrate(network: Network[Any], feed: Feed, split: Split, recipe: Recipe) -> Limits:
     train, validation = split.train.array, split.validation.array
     limits = fit_limits(
         train=_signatures(feed.corpus, train),
@@ -29,7 +29,13 @@ def calibrate(network: Network[Any], feed: Feed, split: Split) -> Limits:
         logits=logits_of(network, feed, validation),
         targets=feed.corpus.targets(validation),
     )
-    return limits.changed({"radius": None, "rpm": None}) if network.carries_over else limits
+    if network.carries_over:
+        return limits.changed({"radius": None, "rpm": None})
+    return (
+        limits.changed({"lowest_snr": max(recipe.lowest_snr, -60)})
+        if recipe.noisy_share
+        else limits
+    )
 
 
 def score(
