@@ -45,7 +45,8 @@ class Limits(Settings):
         power = 10 ** (self._prototypes.reshape(len(self.prototypes), -1, BANDS) / 10)
         floors = 10 ** (-np.arange(self.lowest_snr or 0, _FAINT_SNR, _SNR_STEP) / 10)
         noisy = power + floors[:, None, None, None] * power.mean(axis=-1, keepdims=True)
-        return 10 * np.log10(noisy).reshape(-1, self._prototypes.shape[1])
+        decibels: FloatArray = 10 * np.log10(noisy)
+        return decibels.reshape(-1, self._prototypes.shape[1])
 
     def probabilities(self, logits: FloatArray) -> FloatArray:
         return softmax(logits / self.temperature)
