@@ -43,8 +43,20 @@ class Pattern:
     spacing: float | None = None
 
 
+class LineCounts:
+    lines: tuple[Line, ...]
+
+    @property
+    def harmonics(self) -> int:
+        return sum(line.sideband == 0 for line in self.lines)
+
+    @property
+    def sidebands(self) -> int:
+        return len(self.lines) - self.harmonics
+
+
 @dataclass(frozen=True)
-class Comb:
+class Comb(LineCounts):
     """A family of lines, judged in the band `row`, where it is strongest.
 
     `depth` is how deeply it modulates the band where that is deepest. `strength` is the depth
@@ -57,14 +69,6 @@ class Comb:
     depth: float
     strength: float
     by_band: FloatArray
-
-    @property
-    def harmonics(self) -> int:
-        return sum(line.sideband == 0 for line in self.lines)
-
-    @property
-    def sidebands(self) -> int:
-        return len(self.lines) - self.harmonics
 
 
 def find_comb(bank: EnvelopeBank, pattern: Pattern, excluded: BoolArray) -> Comb | None:

@@ -7,12 +7,12 @@ from brinell import dsp
 from brinell.arrays import FloatArray
 from brinell.bearing import FAULTS, Fault
 from brinell.diagnosis.physics.envelope_bank import Row
-from brinell.diagnosis.physics.evidence import Line
+from brinell.diagnosis.physics.evidence import Line, LineCounts
 from brinell.diagnosis.physics.motor_current import IN_CURRENT
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Evidence(LineCounts):
     """One family of lines. `fault` is None if it matches none. Orders are of the true speed.
 
     `current_prominence` is that of its sidebands in the motor current, if that was recorded.
@@ -28,14 +28,6 @@ class Evidence:
     band: dsp.Band
     lines: tuple[Line, ...]
     current_prominence: float | None
-
-    @property
-    def harmonics(self) -> int:
-        return sum(line.sideband == 0 for line in self.lines)
-
-    @property
-    def sidebands(self) -> int:
-        return len(self.lines) - self.harmonics
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "lines": [line._asdict() for line in self.lines]}
