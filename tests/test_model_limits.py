@@ -7,8 +7,7 @@ from conftest import RATE, tone
 
 import brinell
 from brinell import BrinellError
-from brinell.card import softmax
-from brinell.card.limits import fit_temperature
+from brinell.card.calibration import fit_temperature, softmax
 
 rng = np.random.default_rng(0)
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brinell import BrinellError, read
-from brinell.io import delimited
+from brinell.io.formats import delimited
 
 VALUES = np.random.default_rng(0).normal(size=(300, 2)).round(4)
 

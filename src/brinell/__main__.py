@@ -1,4 +1,4 @@
-from brinell.cli import main
+from brinell.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -1,7 +1,6 @@
 """The one root exception, and the one kind of warning."""
 
 import difflib
-import importlib.util
 import warnings
 from collections.abc import Iterable
 
@@ -30,10 +29,3 @@ def unknown(what: str, name: object, known: Iterable[str]) -> BrinellError:
     close = difflib.get_close_matches(str(name), choices, n=1)
     hint = f" Did you mean {close[0]}?" if close else ""
     return BrinellError(f"There is no {what} {name!r}.{hint} Choose from: {', '.join(choices)}.")
-
-
-def require_extra(extra: str, module: str, *, task: str) -> None:
-    if importlib.util.find_spec(module) is None:
-        raise BrinellError(
-            f"{task} needs {module}. Install it with pip install '.[{extra}]' in Brinell's folder."
-        )

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from brinell.errors import BrinellError, one_line
 
@@ -58,3 +59,7 @@ def cache_folder() -> Path:
     import platformdirs
 
     return Path(os.environ.get("BRINELL_CACHE") or platformdirs.user_cache_dir("brinell"))
+
+
+def open_text(path: Path, encoding: str | None) -> TextIO:
+    return path.open(encoding=encoding or "utf-8-sig")

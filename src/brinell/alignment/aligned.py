@@ -116,7 +116,7 @@ def _constants(recording: Recording, kind: Kind) -> dict[str, float]:
 
 def _cut(channel: Channel, starts: IntArray, samples: int) -> FloatArray:
     low, high = int(starts.min()), int(starts.max()) + samples
-    if high - low > min(BLOCK_SAMPLES, 16 * len(starts) * max(samples, 256)):
+    if len(starts) < 4 or high - low > min(BLOCK_SAMPLES, 16 * len(starts) * max(samples, 256)):
         return np.stack([channel.read(start, start + samples) for start in starts.tolist()])
     span = np.lib.stride_tricks.sliding_window_view(channel.read(low, high), samples)
     windows: FloatArray = span[starts - low]

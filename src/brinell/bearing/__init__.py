@@ -2,7 +2,7 @@
 
 from brinell.bearing.catalogue import CATALOGUE, Listing, look_up
 from brinell.bearing.geometry import FAULTS, ORDER_NAMES, Fault, Geometry, Orders
-from brinell.bearing.states import NORMAL, state_of
+from brinell.bearing.states import NORMAL, PARTS, UNCERTAIN, state_of
 from brinell.bearing.typed import GEOMETRY_NAMES, BearingLike, from_numbers, orders_of
 
 __all__ = [
@@ -11,6 +11,8 @@ __all__ = [
     "GEOMETRY_NAMES",
     "NORMAL",
     "ORDER_NAMES",
+    "PARTS",
+    "UNCERTAIN",
     "BearingLike",
     "Fault",
     "Geometry",

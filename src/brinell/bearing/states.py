@@ -1,10 +1,17 @@
-"""What a label says of a bearing's state."""
+"""The names of a bearing's states, and what a label says of them."""
 
 import re
 
-from brinell.bearing.geometry import FAULTS
+from brinell.bearing.geometry import FAULTS, Fault
 
 NORMAL = "normal"
+UNCERTAIN = "uncertain"
+PARTS: dict[Fault, str] = {
+    "inner": "the inner race",
+    "outer": "the outer race",
+    "ball": "a rolling element",
+    "cage": "the cage",
+}
 _WORDS_OF_STATE = {
     NORMAL: {"normal", "health", "healthy", "ok", "good", "baseline"},
     "inner": {"inner", "ir", "irf", "bpfi", "ki"},

@@ -1,16 +1,15 @@
 """What a trained model may be asked: the spectra and speeds it knows, and how sure it may be."""
 
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from brinell.alignment import Batch, Inputs
 from brinell.arrays import BoolArray, FloatArray, IntArray
+from brinell.card.calibration import fit_temperature, softmax
+from brinell.card.signature import BANDS
 from brinell.settings import Settings
 
-BANDS = 32
-_DYNAMIC_RANGE = 1e-6
 _WINDOWS_A_PROTOTYPE = 8
 _MOST_PROTOTYPES = 128
 # Twice the amplitude: remounting a sensor or changing the load alters a spectrum by less.
@@ -74,22 +73,6 @@ class Limits(Settings):
         return bool(_contrast(signature) < min(_contrast(self._prototypes).min() / 2, _LEVEL_DB))
 
 
-def signatures(batch: Batch, inputs: Inputs) -> FloatArray:
-    """(windows, channels * BANDS): each window's power in equal bands, in dB."""
-    from scipy.fft import rfft
-
-    parts = []
-    for stream in inputs.waves:
-        windows = batch[stream.kind]
-        centred = windows - windows.mean(axis=-1, keepdims=True)
-        lines = np.abs(rfft(centred * _taper(stream.samples))[..., 1:]).astype(np.float64) ** 2
-        edges = np.arange(BANDS) * lines.shape[-1] // BANDS
-        bands = np.add.reduceat(lines, edges, axis=-1) / stream.samples**2
-        floor = bands.max(axis=-1, keepdims=True) * _DYNAMIC_RANGE + 1e-60
-        parts.append(10 * np.log10(bands + floor).reshape(len(windows), -1))
-    return np.concatenate(parts, axis=1)
-
-
 def fit_limits(
     *,
     train: FloatArray,
@@ -114,37 +97,6 @@ def fit_limits(
         radius=max(_LEAST_RADIUS_DB, _RADIUS_MARGIN * float(reach)),
         rpm=(float(train_rpm.min()), float(train_rpm.max())) if has_speed else None,
     )
-
-
-def fit_temperature(logits: FloatArray, targets: IntArray) -> float:
-    """The divisor of `logits` that makes their probabilities fit `targets` best.
-
-    As Platt does, it aims at (n + 1) / (n + 2): a faultless validation part is no proof.
-    """
-    count, classes = logits.shape
-    doubt = 1 / (count + 2)
-    wanted = np.where(np.eye(classes, dtype=bool)[targets], 1 - doubt, doubt / (classes - 1))
-    candidates = np.geomspace(0.02, 50, 200)
-    losses = [-(wanted * np.log(softmax(logits / t) + 1e-300)).sum() for t in candidates]
-    return float(candidates[np.argmin(losses)])
-
-
-def is_decided(probabilities: FloatArray) -> BoolArray:
-    """Whether the likeliest label is likelier than all others together, and clearly ahead."""
-    ranked = np.sort(probabilities, axis=-1)
-    decided: BoolArray = (ranked[..., -1] > 0.5) & (ranked[..., -1] > 2 * ranked[..., -2])
-    return decided
-
-
-def softmax(logits: FloatArray) -> FloatArray:
-    odds = np.exp((logits - logits.max(axis=-1, keepdims=True)).astype(np.float64))
-    probabilities: FloatArray = odds / odds.sum(axis=-1, keepdims=True)
-    return probabilities
-
-
-@cache
-def _taper(samples: int) -> FloatArray:
-    return np.hanning(samples).astype(np.float32)
 
 
 def _contrast(signatures: FloatArray) -> FloatArray:

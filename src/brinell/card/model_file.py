@@ -1,5 +1,6 @@
 """An exported model: one ONNX file with its card inside, run by ONNX Runtime."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -7,16 +8,10 @@ import onnxruntime
 
 from brinell.alignment import Batch
 from brinell.arrays import FloatArray
-from brinell.card.model_card import (
-    CHECKSUM_KEY,
-    METADATA_KEY,
-    MODEL_FILE_VERSION,
-    ModelCard,
-    is_sealed,
-    parse_stored,
-)
+from brinell.card.model_card import MODEL_FILE_VERSION, ModelCard
 from brinell.errors import BrinellError, one_line
 from brinell.frontends import prepared
+from brinell.settings import parse_stored
 
 MAX_MODEL_BYTES = 1 << 31
 # Larger batches gain no speed, and their feature maps would crowd the memory.
@@ -26,7 +21,10 @@ _BYTES_A_PASS = 1 << 17
 class ModelFile:
     """`threads` of 0 lets ONNX Runtime use every core."""
 
-    def __init__(self, path: Path, *, threads: int = 0) -> None:
+    is_on_gpu = False
+
+    def __init__(self, path: Path, threads: int = 0) -> None:
+        self.path = path.absolute()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
@@ -50,6 +48,10 @@ class ModelFile:
         if not is_sealed(content, metadata.get(CHECKSUM_KEY, "")):
             raise BrinellError(f"{path}: is damaged: its checksum does not match. Export it again.")
 
+    def __reduce__(self) -> tuple[type["ModelFile"], tuple[Path, int]]:
+        """A worker process opens the file for itself, and has one core."""
+        return ModelFile, (self.path, 1)
+
     def logits(self, batch: Batch) -> FloatArray:
         return self.graph_logits(prepared(batch, self.card.hilbert))
 
@@ -63,3 +65,20 @@ class ModelFile:
         ]
         logits: FloatArray = passes[0] if len(passes) == 1 else np.concatenate(passes)
         return logits
+
+
+# The key under which an ONNX file's metadata holds the card.
+METADATA_KEY = "brinell"
+# Its SHA-256, taken with the blank in place of the checksum itself.
+CHECKSUM_KEY, BLANK_CHECKSUM = "brinell_sha256", "checksum".ljust(64, "-")
+
+
+def sealed(content: bytes) -> bytes:
+    """A model file's bytes with the blank checksum filled in."""
+    return content.replace(BLANK_CHECKSUM.encode(), hashlib.sha256(content).hexdigest().encode())
+
+
+def is_sealed(content: bytes, checksum: str) -> bool:
+    """ONNX has no check of its own, and a flipped weight would give wrong verdicts in silence."""
+    blank = content.replace(checksum.encode(), BLANK_CHECKSUM.encode(), 1)
+    return hashlib.sha256(blank).hexdigest() == checksum

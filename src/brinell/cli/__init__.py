@@ -1,5 +1,6 @@
 """The `brinell` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import sys
 import warnings
 
@@ -8,6 +9,8 @@ import typer
 from brinell.cli import learning, recordings, studies, watching
 from brinell.cli.output import complain
 from brinell.errors import BrinellError, BrinellWarning
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Finds damage in rolling bearings from vibration, motor current and speed.",
@@ -32,6 +35,17 @@ for command in (
     watching.monitor,
 ):
     app.command()(command)
+
+
+def run() -> None:
+    """The command, as a process of its own."""
+    # Libraries make many objects that live to the end. Collecting among them while they are
+    # imported, and again at exit, takes a fifth of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: list[str] | None = None) -> None:

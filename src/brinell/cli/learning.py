@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import brinell
 from brinell.cli import options as shared
-from brinell.cli.output import json_line, line, show_diagnosis, show_export, show_score
+from brinell.cli.output import show, show_each
 from brinell.progress import say
 
 
@@ -17,21 +17,11 @@ def demo(
 ) -> None:
     """Simulate, train, prune, export and diagnose."""
     result = brinell.demo(output)
-    if as_json:
-        for item in (result.trained, result.pruned, result.exported):
-            json_line(item.to_dict())
-        for diagnosis in result.diagnoses.values():
-            json_line(diagnosis.to_dict())
-        return
-    show_score(result.trained)
-    show_score(result.pruned)
-    show_export(result.exported)
-    for state, diagnosis in result.diagnoses.items():
-        line()
-        line(f"A simulated machine whose true state is {state}:")
-        show_diagnosis(diagnosis)
-    line()
-    line(f"The evidence: {result.report}")
+    show(
+        result,
+        [result.trained, result.pruned, result.exported, *result.diagnoses.values()],
+        as_json,
+    )
 
 
 @shared.reads_files
@@ -72,7 +62,7 @@ def train(
     except KeyboardInterrupt:
         say("Interrupted. The same command resumes from the last checkpoint.")
         raise
-    json_line(score.to_dict()) if as_json else show_score(score)
+    show_each([score], as_json)
 
 
 @shared.reads_files
@@ -96,7 +86,7 @@ def evaluate(
         states=shared.listed(states),
         **reading,
     )
-    json_line(score.to_dict()) if as_json else show_score(score, confusion=True)
+    show_each([score], as_json)
 
 
 def prune(
@@ -127,7 +117,7 @@ def prune(
         data=data,
         overwrite=overwrite,
     )
-    json_line(score.to_dict()) if as_json else show_score(score)
+    show_each([score], as_json)
 
 
 def export(
@@ -139,4 +129,4 @@ def export(
 ) -> None:
     """Write a run as one ONNX file that needs no PyTorch."""
     exported = brinell.export(run, output, int8=int8, overwrite=overwrite)
-    json_line(exported.to_dict()) if as_json else show_export(exported)
+    show_each([exported], as_json)

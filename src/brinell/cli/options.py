@@ -26,6 +26,7 @@ Orders = Annotated[str | None, Option(help="As bpfo=3.58,bpfi=5.42,bsf=2.36,ftf=
 Catalogue = Annotated[Path | None, Option(help="Your own table of bearings.")]
 Model = Annotated[Path | None, Option(metavar="RUN_OR_FILE", help="A trained model.")]
 Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write the evidence.")]
+Jobs = Annotated[int | None, Option(help="Processes at a time. [default: one a core]")]
 Epochs = Annotated[int | None, Option(help="In place of the recipe's number.")]
 Seed = Annotated[int, Option(help="Seeds everything that is random.")]
 States = Annotated[

@@ -1,12 +1,14 @@
 """The commands of the base install."""
 
+from pathlib import Path
 from typing import Annotated, Any, cast
 
-from typer import Exit, Option
+from typer import Argument, Option
 
 import brinell
 from brinell.cli import options as shared
-from brinell.cli.output import complain, json_line, line, show_diagnosis, show_info
+from brinell.cli.output import json_line, show_each, write
+from brinell.display import printable
 from brinell.errors import BrinellError
 
 
@@ -17,22 +19,24 @@ def info(
     **reading: Any,
 ) -> None:
     """Show a file's channels, and where their rate came from."""
-    has_failed = False
-    for file in files:
+
+    def described(file: Path) -> "brinell.Info | BrinellError":
         try:
-            found = brinell.info(file, **reading)
+            return brinell.info(file, **reading)
         except BrinellError as error:
-            complain(error)
-            has_failed = True
-        else:
-            json_line(found.to_dict()) if as_json else show_info(found)
-    if has_failed:
-        raise Exit(2)
+            return error
+
+    show_each(map(described, files), as_json)
 
 
 @shared.reads_files
 def diagnose(
-    files: shared.Files,
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="FILE...", help="Recordings, folders of them, or manifests.", show_default=False
+        ),
+    ],
     bearing: shared.Bearing = None,
     orders: shared.Orders = None,
     catalogue: shared.Catalogue = None,
@@ -44,14 +48,14 @@ def diagnose(
         str | None,
         Option(help="ISO 20816-3 class: medium-rigid, medium-flexible, large-rigid, ..."),
     ] = None,
+    jobs: shared.Jobs = None,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
     """Say which part of the bearing is damaged, and how surely."""
     from brinell.inspection import diagnose_each
 
-    has_failed = False
-    for outcome in diagnose_each(
+    outcomes = diagnose_each(
         files,
         bearing=bearing,
         orders=orders,
@@ -61,15 +65,10 @@ def diagnose(
         overwrite=overwrite,
         unit=unit,
         machine=cast(Any, machine and machine.casefold()),
+        jobs=jobs,
         **reading,
-    ):
-        if isinstance(outcome, BrinellError):
-            complain(outcome)
-            has_failed = True
-        else:
-            json_line(outcome.to_dict()) if as_json else show_diagnosis(outcome)
-    if has_failed:
-        raise Exit(2)
+    )
+    show_each(outcomes, as_json)
 
 
 def simulate(
@@ -94,4 +93,7 @@ def simulate(
         bearing=bearing,
         seed=seed,
     )
-    json_line({"manifest": str(manifest)}) if as_json else line(f"{manifest}: simulated recordings")
+    if as_json:
+        json_line({"manifest": str(manifest)})
+    else:
+        write(printable(f"{manifest}: simulated recordings"))

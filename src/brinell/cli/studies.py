@@ -1,20 +1,17 @@
 """The commands that compare models, and report on them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any, cast
 
 from typer import Argument, Option
 
 import brinell
 from brinell.cli import options as shared
-from brinell.cli.output import json_line, line, table
+from brinell.cli.output import show, write
+from brinell.display import printable
 from brinell.errors import BrinellError
 
-if TYPE_CHECKING:
-    from brinell.experiments.result_rows import Results
-
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
-Jobs = Annotated[int | None, Option(help="Cells at a time. [default: one a core]")]
 MaxMinutes = Annotated[float | None, Option(help="Leave out cells that would take longer.")]
 DataSet = Annotated[Path | None, Option(help="This data set's folder or manifest.")]
 
@@ -35,7 +32,7 @@ def compare(
     states: shared.States = "",
     max_minutes: MaxMinutes = None,
     cluster: Cluster = None,
-    jobs: Jobs = None,
+    jobs: shared.Jobs = None,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
@@ -58,7 +55,7 @@ def compare(
         jobs=jobs,
         **reading,
     )
-    _show(results, as_json)
+    show(results, results.rows, as_json)
 
 
 def reproduce(
@@ -74,7 +71,7 @@ def reproduce(
     changes: shared.Changes = None,
     max_minutes: MaxMinutes = None,
     cluster: Cluster = None,
-    jobs: Jobs = None,
+    jobs: shared.Jobs = None,
     as_json: shared.Json = False,
 ) -> None:
     """Run one of the papers' tables, and set its figures beside ours."""
@@ -93,7 +90,7 @@ def reproduce(
         cluster=cluster,
         jobs=jobs,
     )
-    _show(results, as_json)
+    show(results, results.rows, as_json)
 
 
 def report(
@@ -103,7 +100,7 @@ def report(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Write a run's curves, confusion matrix and t-SNE as HTML."""
-    line(str(brinell.report_run(run, output, data=data, overwrite=overwrite)))
+    write(printable(brinell.report_run(run, output, data=data, overwrite=overwrite)))
 
 
 def _numbers(text: str, option: str) -> list[float]:
@@ -111,28 +108,3 @@ def _numbers(text: str, option: str) -> list[float]:
         return [float(item) for item in shared.listed(text)]
     except ValueError:
         raise BrinellError(f"{option} {text} is not a list of numbers, such as 10,0.") from None
-
-
-def _show(results: "Results", as_json: bool) -> None:
-    from brinell.datasets import CAVEATS
-    from brinell.experiments.result_rows import shown_columns
-
-    if as_json:
-        for row in results.rows:
-            json_line(row.to_dict())
-        return
-    columns = shown_columns(results.rows)
-    notes = list(dict.fromkeys(text for text, _ in columns.get("note", []) if text))
-    if notes:
-        columns["note"] = [
-            (text and f"({notes.index(text) + 1})", None) for text, _ in columns["note"]
-        ]
-    line(results.title + (" (simulated data)" if any(r.simulated for r in results.rows) else ""))
-    rows = zip(*([text for text, _ in cells] for cells in columns.values()), strict=True)
-    table(list(columns), rows, left=list(columns).index("split") + 1)
-    for number, note in enumerate(notes, 1):
-        line(f"  ({number}) {note}")
-    for split, caveat in CAVEATS.items():
-        if any(row.split == split for row in results.rows):
-            line(f"  {split}: {caveat}")
-    line(f"Written: {results.table}, {results.report}")

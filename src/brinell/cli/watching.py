@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import brinell
 from brinell.cli import options as shared
-from brinell.cli.output import complain, json_line, line
+from brinell.cli.output import show, show_each
 
 
 @shared.reads_files
@@ -19,6 +19,7 @@ def trend(
     model: shared.Model = None,
     report: shared.Report = None,
     overwrite: shared.Overwrite = False,
+    jobs: shared.Jobs = None,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
@@ -31,19 +32,11 @@ def trend(
         model=model,
         report=report,
         overwrite=overwrite,
+        jobs=jobs,
         **reading,
     )
-    for event in result.events:
-        where = f" on {event.channel}: {event.verdict}" if event.channel else ""
-        json_line(dict(event)) if as_json else line(
-            f"{event.file}: {event.event}{where}. {event.reason}"
-        )
-    for text in () if as_json else result.status:
-        line(text)
-    for failure in result.failures:
-        complain(failure)
-    if result.failures:
-        raise Exit(2)
+    show(result, result.events, as_json)
+    show_each(result.failures, as_json)
 
 
 def monitor(

@@ -2,8 +2,8 @@
 
 import lazy_loader
 
-from brinell.errors import require_extra
+from brinell.extras import require_extra
 
-require_extra("train", "torch", task="Pruning or exporting")
+require_extra("train", task="Pruning or exporting")
 # The names are listed in __init__.pyi and imported on first use.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

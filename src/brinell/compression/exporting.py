@@ -12,10 +12,10 @@ import torch
 
 from brinell.alignment import Batch
 from brinell.arrays import FloatArray
-from brinell.card import METADATA_KEY, ModelCard
-from brinell.card.model_card import BLANK_CHECKSUM, CHECKSUM_KEY, sealed
-from brinell.card.model_file import ModelFile
+from brinell.card import ModelCard
+from brinell.card.model_file import BLANK_CHECKSUM, CHECKSUM_KEY, METADATA_KEY, ModelFile, sealed
 from brinell.compression import graphs
+from brinell.display import Blocks, Shown
 from brinell.errors import BrinellError
 from brinell.files import PathLike, atomic, refuse_existing_file
 from brinell.frontends import prepared
@@ -30,7 +30,7 @@ _CALIBRATION_BATCH = 8
 
 
 @dataclass(frozen=True)
-class Exported:
+class Exported(Shown):
     """`agreement` is the share of the compared `windows` to which file and run give one label."""
 
     file: str
@@ -43,6 +43,12 @@ class Exported:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    def blocks(self) -> Blocks:
+        precision = "int8" if self.int8 else "float32"
+        yield f"{self.file}: {self.model} in {precision}, {self.bytes / 1e6:.2f} MB"
+        compared = f"{self.agreement:.1%} of {self.windows} validation windows"
+        yield f"It agrees with the run on {compared}."
 
 
 def export(

@@ -18,7 +18,9 @@ from brinell.training.evaluation import own_corpus
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, validation_accuracy
 from brinell.training.new_run import conclude
-from brinell.training.run_folder import Pruning
+from brinell.training.planning import with_epochs
+from brinell.training.run import WEIGHTS
+from brinell.training.run_config import Pruning
 from brinell.training.running import placed
 
 Recovery = Literal["distil", "paper"]
@@ -57,12 +59,12 @@ def prune(
     """
     parent, folder = Run.open(run), Path(output)
     _check_request(parent, folder, ratio, max_drop, recovery)
-    changes = {**(options or {}), **({} if epochs is None else {"epochs": epochs})}
+    changes = with_epochs(options, epochs)
     recipe = _recovery_recipe(parent.config.recipe, recovery).changed(changes)
     run_folder.check_target(folder, overwrite=overwrite)
     feed, split = Feed(own_corpus(parent, data), parent.network.hilbert), parent.split
     request = Pruning(
-        parent=hashlib.sha256((parent.folder / run_folder.WEIGHTS).read_bytes()).hexdigest()[:32],
+        parent=hashlib.sha256((parent.folder / WEIGHTS).read_bytes()).hexdigest()[:32],
         recovery=recovery,
         max_drop=max_drop,
         ratio=(ratio or DEFAULT_RATIO) if max_drop is None else None,

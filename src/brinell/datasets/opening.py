@@ -9,18 +9,18 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from brinell.datasets import label_folders, manifest, store
+from brinell.datasets import label_folders, manifest
 from brinell.datasets.entry import Dataset, Entry, tidy_labels
-from brinell.datasets.public import LAYOUTS, SELECTIONS
+from brinell.datasets.public import LAYOUTS, SELECTIONS, by_name
 from brinell.errors import BrinellError, warn
 from brinell.files import PathLike
 from brinell.io import ReadOptions, read_with
+from brinell.io.folders import MANIFEST_NAMES, manifest_in
 from brinell.progress import say
 from brinell.recording import Recording
 
 # A path, or pairs of a signal and its label.
 Data = PathLike | Dataset | Sequence[tuple[NDArray[Any] | Recording, str]]
-_MANIFEST_NAMES = ("recordings.csv", "manifest.csv", "recordings.xlsx", "manifest.xlsx")
 # How downloads name their own subfolders. Paderborn's are named after the bearing in them.
 _SECTION = re.compile(r"(12|48)k|drive|fan|baseline|data|bearingset|part|vibration|^[df]e$", re.I)
 
@@ -37,7 +37,7 @@ def open_dataset(
     if isinstance(data, Dataset):
         dataset = data
     elif is_public(data):
-        dataset = store.open_public(str(data).removeprefix(store.PREFIX), defaults)
+        dataset = by_name.open_public(str(data).removeprefix(by_name.PREFIX), defaults)
     elif isinstance(data, str | os.PathLike):
         dataset = _of_path(Path(data), defaults)
     else:
@@ -49,15 +49,14 @@ def open_dataset(
 
 def is_public(data: Data) -> bool:
     """`public:cwru` names a set of bearing-datasets. A mistyped path fetches nothing."""
-    return isinstance(data, str | os.PathLike) and str(data).startswith(store.PREFIX)
+    return isinstance(data, str | os.PathLike) and str(data).startswith(by_name.PREFIX)
 
 
 def _of_path(path: Path, defaults: ReadOptions) -> Dataset:
     if not path.is_dir():
         return Dataset(str(path), tidy_labels(manifest.entries(path, defaults)))
-    for name in _MANIFEST_NAMES:
-        if (path / name).is_file():
-            return _of_path(path / name, defaults)
+    if listing := manifest_in(path):
+        return _of_path(listing, defaults)
     files = sorted(file for file in path.rglob("*") if file.is_file())
     for layout, find in LAYOUTS.items():
         if entries := find(files):
@@ -71,7 +70,7 @@ def _of_path(path: Path, defaults: ReadOptions) -> Dataset:
     if len(tables) == 1:
         return _of_path(tables[0], defaults)
     raise BrinellError(
-        f"{path}: holds no {_MANIFEST_NAMES[0]}, no subfolder for each label, and no data set "
+        f"{path}: holds no {MANIFEST_NAMES[0]}, no subfolder for each label, and no data set "
         f"that is known by its file names ({', '.join(LAYOUTS)})."
     )
 

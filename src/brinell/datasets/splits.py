@@ -101,7 +101,7 @@ def make_split(
         _part(members, spans, window, per_class and max(round(per_class * share), 1))
         for spans, share in zip(parts, shares, strict=True)
     )
-    _require_every_class(members, (train, validation, test), window)
+    _require_every_class(members, (train, validation, test)[: 3 if shares.test else 2], window)
     return Split(name=name, train=train, validation=validation, test=test)
 
 

@@ -6,15 +6,12 @@ import numpy as np
 
 from brinell.arrays import FloatArray
 from brinell.bearing import Fault
-from brinell.charts import BLUES, INK, Figure, as_text, chart, rounded
-from brinell.diagnosis.overall import power_spectrum
+from brinell.charts import BLUES, INK, Figure, as_text, chart, even_line, peak_hold, rounded
 from brinell.diagnosis.physics import PhysicalFinding, View
-from brinell.recording import BLOCK_SAMPLES, Channel
 
 if TYPE_CHECKING:
     from brinell.diagnosis.learned import LearnedFinding
 
-_POINTS = 2000
 # Okabe and Ito's colours, which colour-blind readers tell apart.
 _CURSORS: dict[Fault, tuple[str, str]] = {
     "outer": ("Outer race (BPFO)", "#d55e00"),
@@ -24,33 +21,11 @@ _CURSORS: dict[Fault, tuple[str, str]] = {
 }
 
 
-def waveform(channel: Channel) -> Figure:
-    """A long signal is drawn by the lowest and highest sample of each short span."""
-    step = min(-(-len(channel) // (_POINTS // 2)), BLOCK_SAMPLES)
-    if step <= 2:
-        trace = _line(channel.samples, 1 / channel.rate)
-    else:
-        spans = (channel.read(start, start + step) for start in range(0, len(channel), step))
-        extremes = np.array([(span.min(), span.max()) for span in spans]).ravel()
-        trace = _line(extremes, step / 2 / channel.rate)
-    return chart([trace], x="Time (s)", y=_with_unit("Amplitude", channel))
-
-
-def spectrum(channel: Channel) -> Figure:
-    hertz, power = power_spectrum(channel)
-    # A Hann taper spreads a tone's power over one and a half lines.
-    peaks, step = _peak_hold(np.sqrt(1.5 * power))
-    trace = _line(peaks, step * float(hertz[1]))
-    figure = chart([trace], x="Frequency (Hz)", y=_with_unit("RMS", channel))
-    figure["layout"]["yaxis"] |= {"type": "log", "dtick": 1, "exponentformat": "power"}
-    return figure
-
-
 def envelope(finding: PhysicalFinding, *, hertz: bool) -> Figure:
     view = finding.view
     assert view is not None and finding.rpm is not None
     scale = finding.rpm / 60 if hertz else 1.0
-    (depths, step), (limit, _) = _peak_hold(view.depths), _peak_hold(view.noise_limit)
+    (depths, step), (limit, _) = peak_hold(view.depths), peak_hold(view.noise_limit)
     spacing, last = step * float(view.orders[1]) * scale, float(view.orders[-1])
     top = 1.08 * float(max(depths[1:].max(), np.median(limit)))
     suspects = [item.fault for item in finding.evidence if item.is_suspect]
@@ -67,7 +42,7 @@ def envelope(finding: PhysicalFinding, *, hertz: bool) -> Figure:
             sides_shown = shared | {"name": "its sidebands"}
             traces.append(_cursors(sides * scale, 0.6 * top, colour, "dot") | sides_shown)
     noise = {"name": "Noise limit", "line": {"color": "#8a96a3", "width": 1, "dash": "dash"}}
-    traces += [_line(limit, spacing) | noise | {"showlegend": True}, _line(depths, spacing)]
+    traces += [even_line(limit, spacing) | noise | {"showlegend": True}, even_line(depths, spacing)]
     axis = "Frequency (Hz)" if hertz else "Order (multiples of the shaft speed)"
     figure = chart(traces, x=axis, y="Depth of modulation")
     figure["layout"]["xaxis"]["range"] = [0, last * scale]
@@ -136,11 +111,6 @@ def votes(finding: "LearnedFinding") -> Figure:
     return figure
 
 
-def _line(values: FloatArray, spacing: float) -> Figure:
-    style = {"mode": "lines", "line": {"color": INK, "width": 1}, "showlegend": False, "name": ""}
-    return {"type": "scatter", "x0": 0, "dx": spacing, "y": rounded(values), **style}
-
-
 def _cursors(positions: FloatArray, height: float, colour: str, dash: str) -> Figure:
     return {
         "type": "scatter",
@@ -150,14 +120,3 @@ def _cursors(positions: FloatArray, height: float, colour: str, dash: str) -> Fi
         "line": {"color": colour, "width": 4 if dash == "solid" else 2, "dash": dash},
         "opacity": 0.45,
     }
-
-
-def _peak_hold(values: FloatArray) -> tuple[FloatArray, int]:
-    """Fewer values, each the highest of `step` around it, so that no line is lost."""
-    step = -(-len(values) // _POINTS)
-    starts = (np.arange(0, len(values), step) - step // 2).clip(0)
-    return np.maximum.reduceat(values, starts), step
-
-
-def _with_unit(name: str, channel: Channel) -> str:
-    return f"{name} ({as_text(channel.unit)})" if channel.unit else name

@@ -8,9 +8,9 @@ import numpy as np
 
 from brinell.alignment import align
 from brinell.arrays import IntArray
+from brinell.bearing import UNCERTAIN
 from brinell.card import Classifier, is_decided, signatures
 from brinell.diagnosis.physics.condition import dead_sensor
-from brinell.diagnosis.physics.judgement import UNCERTAIN
 from brinell.errors import BrinellError, warn
 from brinell.files import PathLike
 from brinell.progress import track

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from brinell.arrays import FloatArray
 from brinell.recording import Channel
+from brinell.recording.spectrum import power_spectrum
 
 MachineClass = Literal["medium-rigid", "medium-flexible", "large-rigid", "large-flexible"]
 # ISO 20816-3, in mm/s: the limits A/B, B/C and C/D. Medium is 15 to 300 kW, and large above.
@@ -61,20 +61,6 @@ def overall(channel: Channel, *, rpm: float | None, machine: MachineClass | None
     return Overall(
         channel.name, channel.unit, levels.std, crest, fourth / len(channel), velocity, zone
     )
-
-
-def power_spectrum(channel: Channel) -> tuple[FloatArray, FloatArray]:
-    """Hz, and the mean square on each line, by Welch's method with lines about 0.5 Hz apart."""
-    from scipy import fft
-
-    segment = min(1 << int(np.ceil(np.log2(2 * channel.rate))), len(channel), 1 << 20)
-    taper = np.hanning(segment + 2)[1:-1]
-    count = -(-2 * (len(channel) - segment) // segment) + 1
-    power = np.zeros(segment // 2 + 1)
-    for start in np.linspace(0, len(channel) - segment, count).astype(int).tolist():
-        part = channel.read(start, start + segment).astype(np.float64)
-        power += np.abs(fft.rfft((part - part.mean()) * taper)) ** 2
-    return fft.rfftfreq(segment, 1 / channel.rate), 2 * power / (count * segment * (taper @ taper))
 
 
 def _velocity(channel: Channel, lowest: float) -> float | None:

@@ -1,26 +1,26 @@
 """What `diagnose` answers."""
 
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from brinell.bearing import FAULTS, NORMAL, state_of
-from brinell.charts import Figure as Chart
+from brinell.arrays import FloatArray
+from brinell.bearing import FAULTS, NORMAL, PARTS, UNCERTAIN, state_of
+from brinell.charts import Figure
 from brinell.diagnosis import figures
 from brinell.diagnosis.overall import MachineClass, Overall, overall
 from brinell.diagnosis.physics import PhysicalFinding
-from brinell.diagnosis.physics.judgement import PARTS, UNCERTAIN
-from brinell.errors import unknown
-from brinell.recording import Channel
+from brinell.display import Blocks, Plots, Plotted
+from brinell.recording import Channel, LazySamples, Recording
+from brinell.recording.figures import spectrum, waveform
 
 if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
     from brinell.diagnosis.learned import LearnedFinding
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Plotted):
     """The verdict is the model's where one was given, else that of the physics.
 
     `reason` says why it is `uncertain` and what to do next. `channels` are those that were used.
@@ -59,6 +59,17 @@ class Diagnosis:
             f"envelope spectrum says {self.physical.verdict}."
         )
 
+    @property
+    def state(self) -> str:
+        """`normal`, `uncertain` or `fault`, whatever a model's labels are."""
+        if self.verdict == UNCERTAIN or self.disagreement:
+            return UNCERTAIN
+        return NORMAL if state_of(self.verdict) == NORMAL else "fault"
+
+    @property
+    def urgency(self) -> tuple[int, float]:
+        return (NORMAL, UNCERTAIN, "fault").index(self.state), self.confidence
+
     @cached_property
     def overall(self) -> tuple[Overall, ...]:
         rpm = self.physical.given_rpm if self.physical else None
@@ -71,29 +82,46 @@ class Diagnosis:
         named = (c for c in self.channels if view and c.name == view.shown.channel)
         return next(named, self.channels[0])
 
-    def figures(self) -> dict[str, Chart]:
-        """Every plot that this diagnosis has, as plain Plotly specifications."""
-        found = {
-            "waveform": figures.waveform(self.shown_channel),
-            "spectrum": figures.spectrum(self.shown_channel),
-        }
+    def plots(self) -> Plots:
+        found: dict[str, Callable[[], Figure]] = {}
         if self.physical and self.physical.view:
-            found["bands"] = figures.band_map(self.physical.view)
-            found["envelope"] = figures.envelope(self.physical, hertz=False)
-            found["envelope_hz"] = figures.envelope(self.physical, hertz=True)
+            found["envelope"] = partial(figures.envelope, self.physical, hertz=False)
+            found["envelope_hz"] = partial(figures.envelope, self.physical, hertz=True)
+            found["bands"] = partial(figures.band_map, self.physical.view)
         if self.learned:
-            found["votes"] = figures.votes(self.learned)
-        return found
+            found["votes"] = partial(figures.votes, self.learned)
+        found["spectrum"] = partial(spectrum, self.shown_channel)
+        return found | {"waveform": partial(waveform, self.shown_channel)}
 
-    def plot(self, name: str | None = None) -> "Figure":
-        """`envelope`, `envelope_hz`, `bands`, `spectrum`, `waveform` or `votes`, for a notebook."""
-        from plotly.graph_objects import Figure
+    def blocks(self) -> Blocks:
+        confidence = "" if self.reason else f" (confidence {self.confidence:.2f})"
+        yield f"{self.file}: {self.verdict}{confidence}"
+        yield self.reason or self.summary
+        if learned := self.learned:
+            ranked = sorted(learned.votes.items(), key=lambda vote: -vote[1])
+            votes = ", ".join(f"{label} {count}" for label, count in ranked if count)
+            yield f"Votes of {len(learned.window_votes)} windows: {votes}"
+        if physical := self.physical:
+            if learned:
+                yield f"By physics: {physical.verdict}. {physical.reason or ''}".rstrip()
+            yield from physical.details()
+        if self.disagreement:
+            yield self.disagreement
+        for own in self.overall if self.machine else ():
+            if own.zone:
+                yield f"{own.channel}: {own.velocity:.2f} mm/s RMS, ISO 20816 zone {own.zone}"
 
-        found = self.figures()
-        name = name or ("envelope" if "envelope" in found else list(found)[-1])
-        if name not in found:
-            raise unknown("plot", name, found)
-        return Figure(found[name])
+    def with_samples_from(self, read: Callable[[], Recording]) -> "Diagnosis":
+        """A copy that holds no samples. It calls `read` if a plot needs them."""
+        source = _ReadAgain(read)
+        channels = tuple(
+            replace(c, data=LazySamples(len(c), partial(source.samples, c.name)))
+            for c in self.channels
+        )
+        learned = self.learned and replace(self.learned, channels=channels)
+        light = replace(self, channels=channels, learned=learned)
+        vars(light)["overall"] = self.overall
+        return light
 
     def to_dict(self) -> dict[str, Any]:
         learned = self.learned.to_dict() if self.learned else None
@@ -108,3 +136,15 @@ class Diagnosis:
             "physical": self.physical.to_dict() if self.physical else None,
             "overall": [asdict(levels) for levels in self.overall],
         }
+
+
+@dataclass
+class _ReadAgain:
+    read: Callable[[], Recording]
+
+    @cached_property
+    def recording(self) -> Recording:
+        return self.read()
+
+    def samples(self, name: str, start: int, stop: int) -> FloatArray:
+        return self.recording.channel(name).read(start, stop)

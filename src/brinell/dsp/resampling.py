@@ -12,6 +12,7 @@ from brinell.arrays import FloatArray
 # A steep filter, so that a resampled recording differs from a native one only at the very top.
 _ZERO_CROSSINGS = 32
 _KAISER_BETA = 8.0
+_OUTPUTS_AT_ONCE = 32
 
 
 def rate_ratio(rate: float, to: float) -> Fraction:
@@ -30,17 +31,37 @@ def resample(signal: FloatArray, *, rate: float, to: float) -> FloatArray:
     ratio = rate_ratio(rate, to)
     if ratio == 1:
         return signal
-    from scipy.signal import resample_poly
-
-    up, down = ratio.numerator, ratio.denominator
-    taps = _low_pass(max(up, down)).astype(np.result_type(signal, np.float32))
     # The filter's ripple would turn a sensor's offset into a tone, so it is taken out first.
     offset = signal.mean(axis=-1, keepdims=True)
-    changed: FloatArray = resample_poly(
-        signal - offset, up, down, axis=-1, window=taps, padtype="edge"
-    )
+    changed = _polyphase(signal - offset, ratio.numerator, ratio.denominator)
     changed += offset
     return changed
+
+
+def _polyphase(signal: FloatArray, up: int, down: int) -> FloatArray:
+    """SciPy's `resample_poly` with edge padding, as matrix products.
+
+    Those are quicker, and importing `scipy.signal` takes longer than a whole diagnosis.
+    """
+    taps = (up * _low_pass(max(up, down))).astype(np.result_type(signal, np.float32))
+    half, count = len(taps) // 2, -(-signal.shape[-1] * up // down)
+    # A frame is a whole number of periods: `stride` samples in, and `outputs` out.
+    periods = -(-_OUTPUTS_AT_ONCE // up)
+    outputs, stride, lead = periods * up, periods * down, half // up
+    frames = -(-count // outputs)
+    ends = (lead, frames * stride + lead + 2 - signal.shape[-1])
+    padded = np.pad(signal, [(0, 0)] * (signal.ndim - 1) + [ends], mode="edge")
+    result = np.empty((*signal.shape[:-1], frames, outputs), taps.dtype)
+    for first in range(0, outputs, _OUTPUTS_AT_ONCE):
+        centres = np.arange(first, min(first + _OUTPUTS_AT_ONCE, outputs)) * down + lead * up
+        low, high = -((half - centres[0]) // up), (centres[-1] + half) // up + 1
+        offsets = centres - np.arange(low, high)[:, None] * up
+        weights = np.where(np.abs(offsets) <= half, taps[(half + offsets) % len(taps)], 0)
+        spans = np.lib.stride_tricks.sliding_window_view(padded[..., low:], high - low, axis=-1)
+        result[..., first : first + len(centres)] = (
+            spans[..., ::stride, :][..., :frames, :].copy() @ weights
+        )
+    return result.reshape(*signal.shape[:-1], -1)[..., :count]
 
 
 def resample_part(

@@ -6,6 +6,8 @@ further out. The splines' tridiagonal systems are eliminated in one sweep forwar
 and solved and evaluated in one sweep back. Every lane runs every step; masks replace branches.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -136,7 +138,15 @@ def _sweep_back(
     return change, energy
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy")
+def _kept_if_possible(function: Callable[..., FloatArray]) -> Callable[..., FloatArray]:
+    """Compiles it. A service whose install and home are both read-only has nowhere to keep that."""
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
+
+
+@_kept_if_possible
 def summed_modes(
     row: FloatArray, noises: FloatArray, imfs: int, sifts: int, tolerance: float
 ) -> FloatArray:

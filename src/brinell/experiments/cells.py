@@ -9,15 +9,14 @@ from typing import Any
 
 import filelock
 
-from brinell.card import parse_stored
 from brinell.compression import prune
 from brinell.datasets import NoiseKind
 from brinell.errors import BrinellError
 from brinell.experiments import physics_cell
 from brinell.files import write_text
 from brinell.progress import quietly
-from brinell.settings import Settings
-from brinell.training import Run, Score, evaluate, run_folder
+from brinell.settings import Settings, parse_stored
+from brinell.training import Run, Score, evaluate
 from brinell.training.new_run import train_as
 from brinell.training.planning import Request
 from brinell.training.running import one_thread
@@ -86,14 +85,14 @@ class Cell:
         if self.pruned:
             parent, run = run, Run(run.folder.with_name(f"{run.folder.name}-pruned"))
             with _turn(run.folder):
-                if not (run.folder / run_folder.METRICS).exists():
+                if not run.is_finished:
                     prune(parent, run.folder)
         return CellResult(run=run.folder.name, scores=tuple(self._score(run, s) for s in self.snrs))
 
     def _trained(self, request: Request, folder: Path) -> Run:
         target = folder / "runs" / self._run_name(request)
         with _turn(target):
-            if not (target / run_folder.METRICS).exists():
+            if not Run(target).is_finished:
                 train_as(request, target)
         return Run.open(target)
 

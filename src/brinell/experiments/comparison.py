@@ -8,13 +8,13 @@ from typing import Any, Unpack
 from brinell.datasets import NOISE_KINDS, SPLITS, Dataset, NoiseKind, SplitName, open_dataset
 from brinell.errors import BrinellError, unknown
 from brinell.experiments.cells import PHYSICS, Cell
-from brinell.experiments.result_rows import Results
-from brinell.experiments.results import check_folder, summarise
+from brinell.experiments.results import Results
 from brinell.experiments.scheduling import run_cells
+from brinell.experiments.summary import check_folder, summarise
 from brinell.files import PathLike
 from brinell.io import Reading, ReadOptions
 from brinell.models import MODELS
-from brinell.training.planning import Request, lasting_name
+from brinell.training.planning import Request, lasting_name, with_epochs
 
 QUICK_MODELS = ("compact", "wdcnn", "svm")
 
@@ -57,7 +57,7 @@ def compare(
         raise BrinellError("Name at least one model.")
     check_folder(folder, seeds)
     defaults = ReadOptions.of(**reading)
-    changes = {**(options or {}), **({} if epochs is None else {"epochs": epochs})}
+    changes = with_epochs(options, epochs)
     dataset = open_dataset(data, defaults, states=states)
     base = Request(
         lasting_name(data) or "", options=changes, states=tuple(states), reading=defaults

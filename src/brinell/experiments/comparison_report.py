@@ -5,22 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from brinell.datasets import CAVEATS
+from brinell.charts import Panel
 from brinell.experiments import panels
-from brinell.experiments.result_rows import ResultRow, Results, shown_columns
+from brinell.experiments.results import ResultRow, Results, table_of
 from brinell.experiments.scheduling import Outcome
-from brinell.report import Panel, Table, write_study
+from brinell.report import write_study
 from brinell.training import Run
+from brinell.training.figures import confusion
 
 # Model, data and split.
 Groups = Mapping[tuple[str, str, str], Sequence[Outcome]]
 
 
 def write_comparison(results: Results, groups: Groups, folder: Path) -> None:
-    columns = shown_columns(results.rows)
-    table = Table(list(columns), list(zip(*columns.values(), strict=True)))
-    splits = dict.fromkeys(row.split for row in results.rows)
-    remarks = [f"Split: {name}. {caveat}" for name, caveat in CAVEATS.items() if name in splits]
+    table, remarks = table_of(results.rows), results.remarks()
     if any(row.simulated for row in results.rows):
         remarks.append("The data is simulated.")
     drawn: list[Panel] = []
@@ -44,7 +42,7 @@ def _panels(rows: list[ResultRow], groups: Groups, folder: Path, *, note: str) -
             histories[row.model] = Run(folder / "runs" / done[0].run).history
         labels = done[0].scores[0].labels
         counts = np.sum([result.scores[0].confusion for result in done], axis=0)
-        matrices.append(panels.confusion(counts, labels, note=f"{row.model}, all seeds; {note}"))
+        matrices.append(confusion(counts, labels, note=f"{row.model}, all seeds; {note}"))
     drawn = [panels.four_metrics(metrics, note=note)]
     if histories:
         curves = panels.learning_curves(histories, keys={"validation_accuracy": ""})

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from brinell.compression import Exported, export, prune
 from brinell.diagnosis import Diagnosis
+from brinell.display import Blocks, Shown
 from brinell.files import PathLike, refuse_used_folder
 from brinell.inspection import diagnose
 from brinell.progress import say
@@ -16,7 +17,7 @@ _STATES = ("normal", "inner", "outer", "ball")
 
 
 @dataclass(frozen=True)
-class Demo:
+class Demo(Shown):
     """`diagnoses` holds, under its true state, the diagnosis of each of four new machines."""
 
     report: Path
@@ -24,6 +25,16 @@ class Demo:
     pruned: Score
     exported: Exported
     diagnoses: dict[str, Diagnosis]
+
+    def blocks(self) -> Blocks:
+        yield f"The demonstration is in {self.report.parent}"
+        for score in (self.trained, self.pruned):
+            yield from ("", *score.remarks())
+        yield from ("", *self.exported.blocks())
+        for state, diagnosis in self.diagnoses.items():
+            yield from ("", f"A simulated machine whose true state is {state}:")
+            yield from diagnosis.blocks()
+        yield from ("", f"The evidence: {self.report}")
 
 
 def demo(output: PathLike | None = None) -> Demo:

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from brinell.arrays import FloatArray, IntArray
-from brinell.charts import BLUES, Figure, as_text, chart, rounded
-from brinell.report import Panel
+from brinell.charts import Figure, Panel, as_text, chart, rounded
 from brinell.training.checkpoint import History
 
 _IMAGES_A_ROW = 5
@@ -53,25 +52,20 @@ def four_metrics(metrics: Mapping[str, Sequence[float]], *, note: str) -> Panel:
     return Panel("The four metrics", note, figure)
 
 
-def confusion(counts: IntArray, labels: Sequence[str], *, note: str) -> Panel:
-    names = [as_text(label) for label in labels]
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    cells = {
-        "type": "heatmap",
-        "x": names,
-        "y": names,
-        "z": [rounded(row) for row in shares],
-        "text": [[str(count or "") for count in row] for row in counts.tolist()],
-        "texttemplate": "%{text}",
-        "zmin": 0,
-        "zmax": 1,
-        "colorscale": BLUES,
-        "showscale": False,
-    }
-    figure = chart([cells], x="Called", y="True")
-    figure["layout"]["xaxis"] |= {"type": "category", "showgrid": False}
-    figure["layout"]["yaxis"] |= {"type": "category", "showgrid": False, "autorange": "reversed"}
-    return Panel("Confusion matrix", note, figure, height=130 + 26 * len(labels))
+def accuracies(bars: Mapping[str, Mapping[str, tuple[float, float]]]) -> Figure:
+    """For each kind of test, each model's mean and deviation."""
+    traces = [
+        {
+            "type": "bar",
+            "name": as_text(name),
+            "showlegend": True,
+            "x": [as_text(model) for model in own],
+            "y": [mean for mean, _ in own.values()],
+            "error_y": {"array": [deviation for _, deviation in own.values()]},
+        }
+        for name, own in bars.items()
+    ]
+    return _in_percent(traces, x="")
 
 
 def embedding(points: FloatArray, classes: IntArray, labels: Sequence[str]) -> Panel:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from brinell.alignment import on_grid
-from brinell.bearing import NORMAL, state_of
+from brinell.bearing import NORMAL, UNCERTAIN, state_of
 from brinell.datasets import Loaded, NoiseKind, noise
 from brinell.diagnosis.physics import analyse
-from brinell.diagnosis.physics.judgement import SUSPECT, UNCERTAIN
+from brinell.diagnosis.physics.judgement import SUSPECT
 from brinell.recording import WAVE_KINDS, Channel, Recording
 from brinell.training import Score
 from brinell.training.metrics import classification, macro_auroc

@@ -9,13 +9,13 @@ from brinell.datasets import open_dataset
 from brinell.errors import BrinellError, unknown
 from brinell.experiments.cells import Cell
 from brinell.experiments.paper_tables import TABLES
-from brinell.experiments.result_rows import Results
-from brinell.experiments.results import check_folder, summarise
+from brinell.experiments.results import Results
 from brinell.experiments.scheduling import Outcome, run_cells
+from brinell.experiments.summary import check_folder, summarise
 from brinell.files import PathLike
 from brinell.io import ReadOptions
 from brinell.models import MODELS
-from brinell.training.planning import Request, lasting_name
+from brinell.training.planning import Request, lasting_name, with_epochs
 from brinell.training.running import best_device
 
 _CPU_MINUTES = 30.0
@@ -57,7 +57,7 @@ def reproduce(
             raise unknown("row", name, paper.names)
     check_folder(folder, seeds)
     is_on_cpu = best_device().type == "cpu" and not cluster
-    changes = {**(options or {}), **({} if epochs is None else {"epochs": epochs})}
+    changes = with_epochs(options, epochs)
     cells, left_out = [], []
     for data in paper.data:
         states = _states(data, path) if (path := given[data]) else ()

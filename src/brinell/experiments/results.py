@@ -1,107 +1,113 @@
-"""A comparison's cells, summed up in one tidy table."""
+"""The rows of a comparison, and how they are shown."""
 
-import csv
-import statistics
-import time
-from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from brinell.errors import BrinellError
-from brinell.experiments.comparison_report import write_comparison
-from brinell.experiments.result_rows import NOT_RUN, ResultRow, Results
-from brinell.experiments.scheduling import Outcome
-from brinell.files import atomic
-from brinell.training import Run, Score
-from brinell.training.running import one_thread
+from brinell.charts import Figure
+from brinell.datasets import CAVEATS
+from brinell.display import Blocks, Number, Plots, Plotted, Table, number
+from brinell.experiments import panels
 
-_LATENCY_SECONDS = 0.3
+NOT_RUN = "not run"
 
 
-def check_folder(folder: Path, seeds: int | None) -> None:
-    if seeds is not None and seeds < 1:
-        raise BrinellError(f"--seeds is {seeds}, but must be at least 1.")
-    is_ours = (folder / ".locks").is_dir()
-    if folder.exists() and not is_ours and (not folder.is_dir() or any(folder.iterdir())):
-        raise BrinellError(f"{folder}: already exists and holds no comparison. Choose another.")
+@dataclass(frozen=True)
+class ResultRow:
+    """One model on one split at one noise level: the mean and deviation over its `seeds`.
+
+    `latency_ms` is from one raw window to logits, in PyTorch on one thread.
+    """
+
+    model: str
+    data: str
+    split: str
+    snr: float | None
+    seeds: int
+    accuracy: float | None = None
+    accuracy_std: float | None = None
+    macro_f1: float | None = None
+    macro_f1_std: float | None = None
+    macro_auroc: float | None = None
+    macro_auroc_std: float | None = None
+    precision: float | None = None
+    recall: float | None = None
+    parameters: int | None = None
+    gflops: float | None = None
+    latency_ms: float | None = None
+    trained_with_noise: bool | None = None
+    simulated: bool | None = None
+    paper_accuracy: float | None = None
+    note: str = ""
+
+    @property
+    def plain_note(self) -> str:
+        return self.note.removeprefix(f"{NOT_RUN}: ")
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
 
-def summarise(
-    outcomes: Sequence[Outcome],
-    folder: Path,
-    *,
-    name: str,
-    title: str,
-    published: Mapping[tuple[str, str, float | None], float] | None = None,
-) -> Results:
-    """Writes `<name>.csv` and `<name>.html` into `folder`."""
-    groups: dict[tuple[str, str, str], list[Outcome]] = {}
-    for outcome in outcomes:
-        cell = outcome.cell
-        split = "other rig" if cell.other else str(cell.request.split)
-        groups.setdefault((cell.name, cell.data_name, split), []).append(outcome)
-    rows = []
-    for (model, data, split), own in groups.items():
-        results = [outcome.result for outcome in own if outcome.result]
-        runs = [folder / "runs" / result.run for result in results if result.run]
-        latency = _latency_ms(Run.open(runs[0])) if runs else None
-        reason = next((outcome.reason for outcome in own if outcome.reason), None)
-        note = " ".join(
-            filter(None, [reason if results else f"{NOT_RUN}: {reason}", own[0].cell.note])
-        )
-        for level, snr in enumerate(own[0].cell.snrs):
-            figures = _figures([result.scores[level] for result in results])
-            paper = (published or {}).get((model, data, snr))
-            figures |= {"latency_ms": latency, "paper_accuracy": paper, "note": note}
-            rows.append(ResultRow(model, data, split, snr, len(results), **figures))
-    summary = Results(title, tuple(rows), folder / f"{name}.csv", folder / f"{name}.html")
-    (folder / ".locks").mkdir(parents=True, exist_ok=True)
-    _write_table(summary)
-    write_comparison(summary, groups, folder)
-    return summary
+@dataclass(frozen=True)
+class Results(Plotted):
+    title: str
+    rows: tuple[ResultRow, ...]
+    table: Path
+    report: Path
+
+    def remarks(self) -> list[str]:
+        """What each split cannot show."""
+        splits = {row.split for row in self.rows}
+        return [f"Split: {name}. {caveat}" for name, caveat in CAVEATS.items() if name in splits]
+
+    def blocks(self) -> Blocks:
+        yield self.title + (" (simulated data)" if any(r.simulated for r in self.rows) else "")
+        # Notes are too long for a terminal's table, so they stand below it.
+        notes = list(dict.fromkeys(row.plain_note for row in self.rows if row.note))
+        marks = [f"({notes.index(row.plain_note) + 1})" if row.note else "" for row in self.rows]
+        yield table_of([replace(r, note=mark) for r, mark in zip(self.rows, marks, strict=True)])
+        yield from (f"({place}) {note}" for place, note in enumerate(notes, 1))
+        yield from self.remarks()
+        yield f"Written: {self.table}, {self.report}"
+
+    def plots(self) -> Plots:
+        return {"accuracy": self._accuracies}
+
+    def _accuracies(self) -> Figure:
+        bars: dict[str, dict[str, tuple[float, float]]] = {}
+        for row in self.rows:
+            name = f"{row.data}, {row.split}" + ("" if row.snr is None else f", {row.snr:g} dB")
+            if row.accuracy is not None:
+                bars.setdefault(name, {})[row.model] = (row.accuracy, row.accuracy_std or 0.0)
+        return panels.accuracies(bars)
 
 
-def _figures(scores: Sequence[Score]) -> dict[str, Any]:
-    if not scores:
-        return {}
-    figures = {
-        key: getattr(scores[0], key)
-        for key in ("parameters", "gflops", "trained_with_noise", "simulated")
+def table_of(rows: Sequence[ResultRow]) -> Table:
+    """Of the columns that hold anything."""
+
+    def accuracy(row: ResultRow) -> Number:
+        if row.accuracy is None:
+            return Number(NOT_RUN, -1.0)
+        spread = "" if row.accuracy_std is None else f" \N{PLUS-MINUS SIGN} {row.accuracy_std:.2%}"
+        return Number(f"{row.accuracy:.2%}{spread}", row.accuracy)
+
+    has_several_sets = len({row.data for row in rows}) > 1
+    makers: dict[str, Callable[[ResultRow], str | Number]] = {
+        "model": lambda row: row.model,
+        "data": lambda row: row.data if has_several_sets else "",
+        "split": lambda row: row.split,
+        "dB": lambda row: number(row.snr),
+        "seeds": lambda row: number(row.seeds or None, "d"),
+        "paper": lambda row: number(row.paper_accuracy, ".2%"),
+        "accuracy": accuracy,
+        "F1": lambda row: number(row.macro_f1, ".3f"),
+        "AUROC": lambda row: number(row.macro_auroc, ".3f"),
+        "parameters": lambda row: number(row.parameters, ","),
+        "GFLOPs": lambda row: number(row.gflops, ".3g"),
+        "ms": lambda row: number(row.latency_ms, ".2f"),
+        "note": lambda row: row.plain_note,
     }
-    for key in ("accuracy", "macro_f1", "macro_auroc", "precision", "recall"):
-        values = [value for score in scores if (value := getattr(score, key)) is not None]
-        figures[key] = statistics.fmean(values) if values else None
-        if key not in ("precision", "recall"):
-            figures[f"{key}_std"] = statistics.stdev(values) if len(values) > 1 else None
-    return figures
-
-
-def _latency_ms(run: Run) -> float:
-    """Timed after all training has ended."""
-    window = {kind: values[:1] for kind, values in run.samples("validation").items()}
-    times: list[float] = []
-    with one_thread():
-        while len(times) < 3 or (sum(times) < _LATENCY_SECONDS and len(times) < 50):
-            began = time.perf_counter()
-            run.classifier.logits(window)
-            times.append(time.perf_counter() - began)
-    return round(1000 * statistics.median(times), 3)
-
-
-def _write_table(results: Results) -> None:
-    def as_cell(value: object) -> object:
-        # A spreadsheet would run text that starts like a formula.
-        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return (
-            f"'{value}"
-            if is_formula
-            else float(f"{value:.6g}")
-            if isinstance(value, float)
-            else value
-        )
-
-    with atomic(results.table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(field.name for field in fields(ResultRow))
-        writer.writerows(map(as_cell, row.to_dict().values()) for row in results.rows)
+    columns = {title: [make(row) for row in rows] for title, make in makers.items()}
+    filled = {title: cells for title, cells in columns.items() if any(map(str, cells))}
+    return Table(list(filled), list(zip(*filled.values(), strict=True)))

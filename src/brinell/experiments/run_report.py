@@ -1,5 +1,6 @@
 """`report_run`: one run's page."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +9,17 @@ import torch
 from torch import nn
 
 from brinell.arrays import FloatArray
+from brinell.charts import Panel
 from brinell.datasets import Data, Windows
+from brinell.display import Number, Table, number
 from brinell.experiments import panels
 from brinell.files import PathLike, refuse_existing_file
 from brinell.models import Network
-from brinell.report import Panel, Table, write_study
+from brinell.report import write_study
 from brinell.training import Run
 from brinell.training.evaluation import own_corpus
 from brinell.training.feed import AddedNoise, Feed
+from brinell.training.figures import confusion
 from brinell.training.fitting import logits_of
 from brinell.training.running import predict, tensors
 
@@ -45,7 +49,7 @@ def report_run(
     curves = {"accuracy": "training", "validation_accuracy": "validation"}
     drawn = [
         panels.learning_curves({"": run.history}, keys=curves),
-        panels.confusion(np.array(score.confusion), score.labels, note="Test windows."),
+        confusion(np.array(score.confusion), score.labels, note="Test windows."),
         panels.against_noise({score.model: by_noise}, note=f"White noise. Training {seen} noise."),
         panels.embedding(_tsne(_last_inputs(network, feed, some)), classes, score.labels),
         *_front_ends(network, feed, test),
@@ -57,12 +61,12 @@ def report_run(
         f"windows. {score.parameters:,} parameters, {score.gflops:.3g} GFLOPs.",
         f"Split: {score.split}. {score.caveat}",
     ]
-    rows = [
-        [
-            (label, None),
-            *((f"{v:.1%}", v) for v in (own.precision, own.recall, own.f1)),
-            (str(own.windows), own.windows),
-        ]
+    rows: list[Sequence[str | Number]] = [
+        (
+            label,
+            *(number(v, ".1%") for v in (own.precision, own.recall, own.f1)),
+            number(own.windows, "d"),
+        )
         for label, own in score.per_class.items()
     ]
     table = Table(("Class", "Precision", "Recall", "F1", "Windows"), rows)
@@ -101,11 +105,11 @@ def _front_ends(network: Network[Any], feed: Feed, test: Windows) -> list[Panel]
     examples: dict[int, dict[str, FloatArray]] = {}
     for index, label in enumerate(feed.corpus.labels):
         (batch,) = feed.fixed(test[feed.corpus.targets(test) == index][:1])
-        for number, feature in enumerate(network.front_end(tensors(batch, network)), 1):
+        for place, feature in enumerate(network.front_end(tensors(batch, network)), 1):
             if feature.numel() > network.inputs.streams[-1].count:
                 # A colour picture has three rows to a window.
                 planes = feature[:, 0] if feature.ndim > 2 else feature
-                examples.setdefault(number, {})[label] = (
+                examples.setdefault(place, {})[label] = (
                     planes.movedim(0, -1).squeeze(-1).cpu().numpy()
                 )
-    return [panels.front_end(own, number=number) for number, own in examples.items()]
+    return [panels.front_end(own, number=place) for place, own in examples.items()]

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from brinell.arrays import FloatArray
-from brinell.io.contents import Contents, ReadOptions, Signal
+from brinell.io.contents import Contents, Signal
 from brinell.io.naming import is_counter, is_time, seconds_per_step
+from brinell.io.options import ReadOptions
 from brinell.io.text_layout import Column
 from brinell.io.timebase import with_times
 from brinell.recording import LazySamples, Samples

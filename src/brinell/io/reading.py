@@ -14,17 +14,12 @@ from numpy.typing import NDArray
 
 from brinell.errors import warn
 from brinell.files import PathLike
-from brinell.io.contents import (
-    Contents,
-    FormatError,
-    Reading,
-    ReadOptions,
-    Signal,
-    blaming,
-    require_few_channels,
-)
+from brinell.io.contents import Contents, Signal
+from brinell.io.failures import FormatError, blaming
+from brinell.io.formats.numpy_files import array_contents
+from brinell.io.limits import require_few_channels
 from brinell.io.naming import kind_of, split_unit
-from brinell.io.numpy_files import array_contents
+from brinell.io.options import Reading, ReadOptions
 from brinell.io.sensitivity import calibrated
 from brinell.io.timebase import RATE_TOLERANCE
 from brinell.recording import Channel, Recording
@@ -81,7 +76,8 @@ def _read_file(path: Path, options: ReadOptions) -> Contents:
         name for name, (_, magic) in READERS.items() if re.match(magic, first_bytes, re.DOTALL)
     ]
     by_name = [name for name, (suffixes, _) in READERS.items() if path.suffix.lower() in suffixes]
-    reader = importlib.import_module(f"brinell.io.{[*by_content, *by_name, 'delimited'][0]}")
+    name = [*by_content, *by_name, "delimited"][0]
+    reader = importlib.import_module(f"brinell.io.formats.{name}")
     contents: Contents = reader.read_file(path, options)
     return contents
 

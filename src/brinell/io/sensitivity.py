@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from brinell.io.contents import FormatError
+from brinell.io.failures import FormatError
 from brinell.recording import Channel, LazySamples
 
 _VOLTS_IN = {"": 1.0, "v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3}

@@ -1,11 +1,12 @@
 """`info`: what was read from a file."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Unpack
 
-from brinell.io.contents import Reading
+from brinell.display import Blocks, Plots, Plotted
+from brinell.io.options import Reading
 from brinell.io.reading import Source, read
-from brinell.recording import Kind
+from brinell.recording import Kind, Recording
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,27 @@ class ChannelInfo:
 
 
 @dataclass(frozen=True)
-class Info:
+class Info(Plotted):
     file: str
     channels: tuple[ChannelInfo, ...]
     rate_source: str
     rpm: float | None
+    recording: Recording = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        channels = [asdict(channel) for channel in self.channels]
+        return {
+            "file": self.file,
+            "channels": channels,
+            "rate_source": self.rate_source,
+            "rpm": self.rpm,
+        }
+
+    def blocks(self) -> Blocks:
+        return self.recording.blocks()
+
+    def plots(self) -> Plots:
+        return self.recording.plots()
 
 
 def info(source: Source, **reading: Unpack[Reading]) -> Info:
@@ -39,4 +53,4 @@ def info(source: Source, **reading: Unpack[Reading]) -> Info:
         ChannelInfo(c.name, c.kind, c.rate, len(c), c.duration, c.levels.rms, c.unit)
         for c in recording.channels
     )
-    return Info(recording.source, channels, recording.rate_source, recording.rpm)
+    return Info(recording.source, channels, recording.rate_source, recording.rpm, recording)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TextIO
 
 from brinell.errors import BrinellError
-from brinell.io import workbook
-from brinell.io.contents import blaming
-from brinell.io.delimited import open_text
+from brinell.files import open_text
+from brinell.io.failures import blaming
+from brinell.io.reading import READERS
 
 _TITLE_LINES = 50
 _LONGEST_LINE = 1 << 16
@@ -45,8 +45,10 @@ class Row:
         return BrinellError(f"{self.place}: {message.rstrip('.')}.")
 
 
-def is_listing(path: Path, *, encoding: str | None = None) -> bool:
-    """Whether the file is a manifest. A title line of a recording may begin with `Path` too."""
+def is_manifest(path: Path, *, encoding: str | None = None) -> bool:
+    """A title line of a recording may begin with `Path` too, and does not make it one."""
+    if path.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
+        return False
     try:
         with blaming(str(path)):
             found = _header(path, "path", encoding)
@@ -89,8 +91,10 @@ def read_table(path: Path, *, key: str, encoding: str | None = None) -> list[Row
 
 def _opened(path: Path, key: str, encoding: str | None) -> TextIO:
     """The text; of a workbook, that of the first sheet with a cell that reads `key`."""
-    if path.suffix.lower() not in workbook.SUFFIXES:
+    if path.suffix.lower() not in READERS["workbook"][0]:
         return open_text(path, encoding)
+    from brinell.io.formats import workbook
+
     cell = re.compile(rf"(^|\t) *{key} *(\t|$)", re.IGNORECASE | re.MULTILINE)
     texts = workbook.sheet_texts(path).values()
     return io.StringIO(next((text for text in texts if cell.search(text[:_LONGEST_LINE])), ""))
@@ -100,7 +104,7 @@ def _header(path: Path, key: str, encoding: str | None) -> tuple[int, str, list[
     with _opened(path, key, encoding) as file:
         for number in range(_TITLE_LINES):
             line = file.readline(_LONGEST_LINE).removeprefix("\ufeff")
-            for separator in ",;\t|":
+            for separator in ",;\t|" if key in line.casefold() else "":
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
                 names = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
                 if key in names:

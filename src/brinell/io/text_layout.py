@@ -6,7 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from brinell.io.contents import FormatError, require_few_channels
+from brinell.io.failures import FormatError
+from brinell.io.limits import require_few_channels
 from brinell.io.naming import is_unit, split_unit
 
 CellType = Literal["number", "timestamp", "text", "empty"]

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from brinell.arrays import FloatArray
-from brinell.io.contents import FormatError, ReadOptions, Signal
+from brinell.io.contents import Signal
+from brinell.io.failures import FormatError
 from brinell.io.naming import kind_of
+from brinell.io.options import ReadOptions
 from brinell.recording import Samples
 
 RATE_TOLERANCE = 0.005

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brinell.io.contents import Contents, FormatError, ReadOptions, Signal, require_few_channels
+from brinell.io.contents import Contents, Signal
+from brinell.io.failures import FormatError
+from brinell.io.limits import require_few_channels
 from brinell.io.naming import is_time, seconds_per_step
+from brinell.io.options import ReadOptions
 from brinell.io.timebase import with_times
 from brinell.recording import Samples
 

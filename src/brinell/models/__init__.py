@@ -1,23 +1,9 @@
 """One file per network, and the blocks that they share."""
 
-from brinell.models.blocks import EfficientChannelAttention, GEBlock, GhostModule
-from brinell.models.cost import gflops, parameter_count
-from brinell.models.network import ChannelGroup, Network, NetworkConfig, Solvable
-from brinell.models.recipe import Recipe
-from brinell.models.registry import MODELS, Model, model_named
+import lazy_loader
 
-__all__ = [
-    "MODELS",
-    "ChannelGroup",
-    "EfficientChannelAttention",
-    "GEBlock",
-    "GhostModule",
-    "Model",
-    "Network",
-    "NetworkConfig",
-    "Recipe",
-    "Solvable",
-    "gflops",
-    "model_named",
-    "parameter_count",
-]
+from brinell.extras import require_extra
+
+require_extra("train", task="A network")
+# The names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -32,7 +32,7 @@ _MOST_HIDDEN = 32
 
 class CompactConfig(NetworkConfig):
     # None is a window of at least 8 outer-race periods at the data's low speeds.
-    window: PowerOfTwo | None = Field(default=None, ge=1024, le=1 << 16)
+    window: PowerOfTwo | None = Field(default=None, ge=256, le=1 << 16)
     levels: dict[Kind, tuple[PositiveFloat, ...]] = Field(default_factory=dict)
 
 

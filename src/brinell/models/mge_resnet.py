@@ -7,14 +7,14 @@ docs/mge-resnet.md lists our choices where the paper is silent.
 from typing import Literal, Self
 
 import torch
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from brinell import dsp
 from brinell.alignment import Inputs
-from brinell.datasets import Corpus, Part, Survey, typical_levels
 from brinell.models.blocks import ConvNorm, GEBlock, GhostModule
-from brinell.models.network import ChannelGroup, Network, NetworkConfig, Tensors, constant
+from brinell.models.network import ChannelGroup, Tensors, constant
+from brinell.models.one_channel import OneChannel, OneChannelConfig
 from brinell.models.recipe import MGE_RESNET_RECIPE
 
 # Stages, and blocks in each, of the branch at each level of the pyramid.
@@ -24,14 +24,13 @@ _STEM_WIDTH = 64
 _HEADROOM = 3.0
 
 
-class MGEConfig(NetworkConfig):
+class MGEConfig(OneChannelConfig):
     window: int = Field(default=1024, ge=64, le=1 << 14)
     size: int = Field(default=128, ge=32, le=512)
     # "interleave" deals the samples out to window / size planes; "average" makes one plane.
     reduction: Literal["interleave", "average"] = "interleave"
     # "training" maps to [0, 1] by the training part's `level`; "window" each to [-1, 1].
     scaling: Literal["training", "window"] = "training"
-    level: PositiveFloat = 1.0
     field: Literal["gasf", "gadf"] = "gasf"
     ghost: bool = True
     multiscale: bool = True
@@ -80,7 +79,7 @@ class GramianPyramid(nn.Module):
         return images
 
 
-class MGEResNet(Network[MGEConfig]):
+class MGEResNet(OneChannel[MGEConfig]):
     default_config = MGEConfig()
     recipe = MGE_RESNET_RECIPE
 
@@ -112,14 +111,6 @@ class MGEResNet(Network[MGEConfig]):
                     )
                 )
         return branch
-
-    @classmethod
-    def plan(cls, config: MGEConfig, survey: Survey) -> Inputs:
-        return survey.one_channel(config.window)
-
-    @classmethod
-    def fitted(cls, config: MGEConfig, corpus: Corpus, train: Part) -> MGEConfig:
-        return config.changed({"level": typical_levels(corpus, train)["vibration"][0]})
 
     def front_end(self, batch: Tensors) -> list[Tensor]:
         images: list[Tensor] = self.pyramid(batch["vibration"])

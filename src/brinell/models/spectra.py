@@ -26,10 +26,10 @@ PowerOfTwo = Annotated[int, AfterValidator(_power_of_two)]
 
 
 class Fourier(nn.Module):
-    """The first `lines` lines of the DFT of real rows, as two small matrix products.
+    """The first `lines` lines of the DFT of real rows. `samples` and `lines` are powers of two.
 
-    This is one Cooley-Tukey step, and faster in ONNX Runtime than its DFT operator.
-    `samples` and `lines` are powers of two.
+    PyTorch runs its own FFT. A model file gets one Cooley-Tukey step as two small matrix products,
+    which ONNX Runtime computes faster than its DFT operator.
     """
 
     columns: Tensor
@@ -38,6 +38,7 @@ class Fourier(nn.Module):
 
     def __init__(self, samples: int, *, lines: int) -> None:
         super().__init__()
+        self.samples = samples
         self.height = min(1 << math.ceil(math.log2(samples) / 2), lines)
         self.width, self.lines = samples // self.height, lines
         down, across = np.arange(self.height), np.arange(self.width)
@@ -63,19 +64,31 @@ class Fourier(nn.Module):
 
     def forward(self, signal: Tensor) -> tuple[Tensor, Tensor]:
         """(rows, samples) to the real and the imaginary part, each (rows, lines)."""
+        if not torch.compiler.is_exporting():
+            transform = torch.fft.rfft if self.lines <= self.samples // 2 else torch.fft.fft
+            lines = transform(signal.reshape(-1, self.samples))[:, : self.lines]
+            return lines.real, lines.imag
         parts = self._parts(signal).transpose(1, 2).reshape(-1, 2, self.lines)
         return parts[:, 0], parts[:, 1]
 
     def power(self, signal: Tensor) -> Tensor:
+        if not torch.compiler.is_exporting():
+            return _squared(*self(signal))
         parts = self._parts(signal)
         real, imaginary = torch.split(parts * parts, self.lines // self.height, dim=-1)
         return (real + imaginary).transpose(1, 2).reshape(-1, self.lines)
 
     def complex_power(self, real: Tensor, imaginary: Tensor) -> Tensor:
         """Of complex rows. For a band's lines it is the band's squared envelope, backwards."""
+        if not torch.compiler.is_exporting():
+            lines = torch.fft.fft(torch.complex(real, imaginary).reshape(-1, self.samples))
+            return _squared(lines.real, lines.imag)[:, : self.lines]
         (a, b), (c, d) = self(real), self(imaginary)
-        power: Tensor = (a - d) ** 2 + (b + c) ** 2
-        return power
+        return _squared(a - d, b + c)
+
+
+def _squared(real: Tensor, imaginary: Tensor) -> Tensor:
+    return real * real + imaginary * imaginary
 
 
 class OrderAxis(nn.Module):

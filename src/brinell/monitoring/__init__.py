@@ -1,6 +1,5 @@
 """The monitor service: sources, history, and the dashboard. It needs no PyTorch."""
 
-from brinell.errors import require_extra
+from brinell.extras import require_extra
 
-for _module in ("fastapi", "paho", "prometheus_client", "uvicorn"):
-    require_extra("monitor", _module, task="The monitor")
+require_extra("monitor", task="The monitor")

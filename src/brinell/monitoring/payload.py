@@ -11,7 +11,9 @@ from pydantic import AwareDatetime, Field, PositiveFloat
 
 from brinell.errors import BrinellError
 from brinell.io import ReadOptions
-from brinell.io.contents import MAX_CHANNELS, Contents, Signal, blaming
+from brinell.io.contents import Contents, Signal
+from brinell.io.failures import blaming
+from brinell.io.limits import MAX_CHANNELS
 from brinell.io.reading import recording_of
 from brinell.recording import Kind, Recording
 from brinell.settings import Settings, first_problem

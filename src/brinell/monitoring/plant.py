@@ -12,8 +12,8 @@ import prometheus_client as prometheus
 from brinell.alignment import with_speed_decoded
 from brinell.bearing import Orders, orders_of
 from brinell.diagnosis import Diagnoser
+from brinell.diagnosis.learned import load_model
 from brinell.errors import BrinellError, one_line
-from brinell.inspection import model_in
 from brinell.io import ReadOptions
 from brinell.monitoring import payload
 from brinell.monitoring.config import Bearing, Machine, PlantConfig
@@ -33,7 +33,7 @@ class Plant:
     def __init__(self, config: PlantConfig, path: Path) -> None:
         self.config, self.folder = config, path.parent
         self.machines = {machine.name: machine for machine in config.machines}
-        self._model = cache(lambda file: model_in({"model": self.folder / file}))
+        self._model = cache(lambda file: load_model(self.folder / file))
         self.gauges = {
             m.name: self._gauge(m, f"{path}: machines.{i}") for i, m in enumerate(config.machines)
         }

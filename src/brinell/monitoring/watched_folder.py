@@ -7,6 +7,7 @@ from pathlib import Path
 
 from brinell.errors import one_line
 from brinell.io import read_with
+from brinell.io.folders import is_hidden
 from brinell.monitoring.plant import Plant
 from brinell.recording import Recording
 from brinell.trending.naming import time_in_name
@@ -74,6 +75,6 @@ class WatchedFolder:
 def _is_finished(entry: os.DirEntry[str]) -> bool:
     return (
         entry.is_file()
-        and entry.name[0] not in ".~"
+        and not is_hidden(entry.name)
         and not entry.name.lower().endswith(_UNFINISHED)
     )

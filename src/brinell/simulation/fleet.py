@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 from brinell.bearing import BearingLike, Orders, orders_of
 from brinell.errors import BrinellError
 from brinell.files import PathLike, atomic, refuse_used_folder
+from brinell.parallel import each
 from brinell.progress import track
 from brinell.recording import Recording
 from brinell.simulation.machine import SEVERITIES, faults_of, random_machine
@@ -48,11 +48,9 @@ def simulate(
         raise BrinellError("Give at least one label, 1 to 10000 --bearings, and a seed from 0 up.")
     refuse_used_folder(folder)
     jobs = [(label, number) for label in labels for number in range(bearings)]
-    with atomic(folder) as scratch, ThreadPoolExecutor(4) as pool:
+    with atomic(folder) as scratch:
         scratch.mkdir()
-        written = pool.map(
-            lambda job: _write(scratch, job[0], job[1], orders, seconds, rpm, seed), jobs
-        )
+        written = each(lambda job: _write(scratch, *job, orders, seconds, rpm, seed), jobs)
         rows = list(track(written, "Simulating", total=len(jobs)))
         with (scratch / MANIFEST).open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, list(rows[0]))

@@ -1,12 +1,9 @@
 """Fit, score, and the run folder."""
 
-from brinell.errors import require_extra
+import lazy_loader
 
-require_extra("train", "torch", task="Training, or using a run folder,")
+from brinell.extras import require_extra
 
-from brinell.training.evaluation import evaluate  # noqa: E402
-from brinell.training.metrics import Score  # noqa: E402
-from brinell.training.new_run import train  # noqa: E402
-from brinell.training.run_folder import Run  # noqa: E402
-
-__all__ = ["Run", "Score", "evaluate", "train"]
+require_extra("train", task="Training, or using a run folder,")
+# The names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

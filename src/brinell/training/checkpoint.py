@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
 from brinell.errors import BrinellError, one_line
 from brinell.files import atomic
+from brinell.training.optimizer import Optimizer
 
 History = list[dict[str, Any]]
 _OPTIMIZER = "optimizer/"
@@ -34,25 +34,15 @@ def load_weights(path: Path, network: nn.Module) -> tuple[dict[str, Tensor], dic
     return rest, metadata
 
 
-def save_checkpoint(
-    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, history: History
-) -> None:
-    state = {
-        f"{_OPTIMIZER}{name}/{key}": value
-        for name, parameter in network.named_parameters()
-        for key, value in optimizer.state[parameter].items()
-    }
+def save_checkpoint(path: Path, network: nn.Module, optimizer: Optimizer, history: History) -> None:
+    state = {_OPTIMIZER + name: value for name, value in optimizer.state.items()}
     _write(path, {**network.state_dict(), **state}, {"history": json.dumps(history)})
 
 
-def load_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> History:
+def load_checkpoint(path: Path, network: nn.Module, optimizer: Optimizer) -> History:
     state, metadata = load_weights(path, network)
-    for stored_name, value in state.items():
-        _, name, key = stored_name.split("/")
-        parameter = network.get_parameter(name)
-        # Fused optimizers need their state laid out in memory as its parameter is.
-        laid_out = torch.empty_like(parameter).copy_(value) if value.ndim else value
-        optimizer.state[parameter][key] = laid_out.to(parameter.device)
+    for name, value in state.items():
+        optimizer.state[name.removeprefix(_OPTIMIZER)].copy_(value)
     history: History = json.loads(metadata["history"])
     return history
 

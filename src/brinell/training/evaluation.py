@@ -25,9 +25,9 @@ from brinell.files import PathLike
 from brinell.io import Reading, ReadOptions
 from brinell.recording import Kind
 from brinell.training.feed import AddedNoise, Feed
-from brinell.training.metrics import Score
-from brinell.training.run_folder import Run
+from brinell.training.run import Run
 from brinell.training.running import predict
+from brinell.training.score import Score
 from brinell.training.scoring import score
 
 _WIDEST_SNR = 200.0

@@ -21,6 +21,7 @@ from brinell.progress import say, track
 from brinell.recording import Kind
 from brinell.training.checkpoint import History, load_checkpoint, save_checkpoint
 from brinell.training.feed import Feed
+from brinell.training.optimizer import Optimizer
 from brinell.training.running import (
     best_device,
     forward,
@@ -65,17 +66,17 @@ class Fitting:
     def __post_init__(self) -> None:
         keep_freed_memory()
         self.bfloat16 = self.recipe.precision == "auto" and has_bfloat16(best_device())
-        self.optimizer = _optimizer(self.network, self.recipe)
+        self.optimizer = Optimizer(self.network, self.recipe)
         if self.recipe.simulated_share:
             simulated = simulated_like(self.feed.corpus, seed=self.seed)
             self.feed = replace(self.feed, simulated=simulated)
 
-    def run(self, checkpoint: Path) -> History:
+    def run(self, checkpoint: Path | None) -> History:
         """All epochs, going on from `checkpoint` if it is there, to the same weights."""
         if isinstance(self.network, Solvable):
             return self._solve(self.network)
         history: History = []
-        if checkpoint.exists():
+        if checkpoint and checkpoint.exists():
             history = load_checkpoint(checkpoint, self.network, self.optimizer)
             say(f"Resuming after epoch {len(history)}")
         saved = -math.inf
@@ -87,7 +88,8 @@ class Fitting:
             )
             history.append({**row, "seconds": round(time.monotonic() - began, 3)})
             if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
-                save_checkpoint(checkpoint, self.network, self.optimizer, history)
+                if checkpoint:
+                    save_checkpoint(checkpoint, self.network, self.optimizer, history)
                 saved = time.monotonic()
                 say(
                     f"Epoch {epoch + 1} of {self.recipe.epochs}: loss {row['loss']:.3f}, "
@@ -119,16 +121,14 @@ class Fitting:
         description = f"Epoch {epoch + 1} of {self.recipe.epochs}"
         for step, (batch, classes) in enumerate(track(batches, description, total=steps)):
             done = (epoch * steps + step + 0.5) / (self.recipe.epochs * steps)
-            self.optimizer.param_groups[0]["lr"] = learning_rate(self.recipe, done)
             inputs, targets = (
                 tensors(batch, self.network),
                 torch.from_numpy(classes).to(totals.device),
             )
             logits = forward(self.network, inputs, bfloat16=self.bfloat16)
             loss = self._loss(inputs, logits, targets)
-            self.optimizer.zero_grad()
             loss.backward()
-            self.optimizer.step()
+            self.optimizer.step(learning_rate(self.recipe, done))
             totals += torch.stack(
                 [loss.detach() * len(targets), (logits.argmax(1) == targets).sum()]
             )
@@ -175,12 +175,3 @@ def learning_rate(recipe: Recipe, done: float) -> float:
         return recipe.learning_rate * done / recipe.warm_up
     falling = (done - recipe.warm_up) / (1 - recipe.warm_up)
     return recipe.learning_rate * (1 + math.cos(math.pi * falling)) / 2
-
-
-def _optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
-    shared: dict[str, Any] = {"lr": recipe.learning_rate, "weight_decay": recipe.weight_decay}
-    if recipe.optimizer == "sgd":
-        return torch.optim.SGD(
-            network.parameters(), momentum=0.9, nesterov=True, fused=True, **shared
-        )
-    return torch.optim.AdamW(network.parameters(), fused=True, **shared)

@@ -1,57 +1,14 @@
-"""Scores, each with what it was measured on."""
+"""Accuracy, F1, AUROC and calibration error, from predictions."""
 
 from typing import Any, Literal
 
 import numpy as np
 
 from brinell.arrays import FloatArray, IntArray
-from brinell.settings import Settings
+from brinell.training.score import ClassScore
 
 _CONFIDENCE_BINS = 10
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
-
-
-class ClassScore(Settings):
-    precision: float
-    recall: float
-    f1: float
-    windows: int
-
-
-class Score(Settings):
-    """Precision, recall and F1 are means over the classes that occur or are predicted.
-
-    `confusion[true][predicted]` counts windows. Accuracy counts every window, also the share
-    `uncertain` that a diagnosis would not answer.
-    """
-
-    run: str
-    model: str
-    split: str
-    caveat: str
-    simulated: bool
-    accuracy: float
-    precision: float
-    recall: float
-    macro_f1: float
-    macro_auroc: float | None = None
-    labels: tuple[str, ...]
-    confusion: tuple[tuple[int, ...], ...]
-    per_class: dict[str, ClassScore]
-    windows: int
-    uncertain: float
-    calibration_error: float
-    parameters: int
-    gflops: float
-    snr: float | None
-    noise: str | None
-    trained_with_noise: bool
-    # Of a pruned run: the share of channels removed, and the share that each branch kept.
-    ratio: float | None = None
-    kept: dict[str, float] | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
 
 
 def classification(

@@ -4,10 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from brinell.datasets import (
-    Data,
-    SplitName,
-)
+from brinell.datasets import Data, SplitName
 from brinell.files import PathLike
 from brinell.io import Reading, ReadOptions
 from brinell.models import Network
@@ -17,11 +14,12 @@ from brinell.training import run_folder
 from brinell.training.checkpoint import History
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, logits_of
-from brinell.training.metrics import Score
-from brinell.training.planning import Request, plan
-from brinell.training.run_folder import RunConfig, StoredSplit
+from brinell.training.planning import Request, plan, with_epochs
+from brinell.training.run import SAMPLES
+from brinell.training.run_config import RunConfig, StoredSplit
 from brinell.training.running import best_device, placed
 from brinell.training.samples import save_samples
+from brinell.training.score import Score
 from brinell.training.scoring import calibrate, score
 
 
@@ -43,11 +41,10 @@ def train(
 
     `data` is a manifest, a folder of label folders, a public data set, or (array, label) pairs.
     `model` is by default the best for what the data offers, and `split` the strictest that it
-    allows. `options` change the model's config
-    or recipe. `reading` options, such as `rate`, apply where `data` does not give them.
-    The same call resumes a run that was cut off.
+    allows. `options` change the model's config or recipe. `reading` options, such as `rate`,
+    apply where `data` does not give them. The same call resumes a run that was cut off.
     """
-    changes = {**(options or {}), **({} if epochs is None else {"epochs": epochs})}
+    changes = with_epochs(options, epochs)
     request = Request(data, model, split, seed, changes, sensors, states, ReadOptions.of(**reading))
     return train_as(request, Path(output), overwrite=overwrite)
 
@@ -93,6 +90,6 @@ def conclude(
         split=split.name,
         simulated=config.data.simulated,
     )
-    save_samples(folder / run_folder.SAMPLES, feed, split, config.recipe)
+    save_samples(folder / SAMPLES, feed, split, config.recipe)
     run_folder.finish(folder, config, network, limits, history, result)
     return result

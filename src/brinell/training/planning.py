@@ -12,6 +12,7 @@ from brinell.datasets import (
     Corpus,
     Data,
     Loaded,
+    Shares,
     SplitName,
     Survey,
     is_public,
@@ -24,7 +25,7 @@ from brinell.io import ReadOptions
 from brinell.models import Recipe, model_named
 from brinell.progress import say
 from brinell.recording import Kind
-from brinell.training.run_folder import DataOrigin, RunConfig, StoredRecording, StoredSplit
+from brinell.training.run_config import DataOrigin, RunConfig, StoredRecording, StoredSplit
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Request:
     sensors: Sequence[Kind] = ()
     states: Sequence[str] = ()
     reading: ReadOptions = field(default_factory=ReadOptions)
+    shares: Shares | None = None
 
     def check(self) -> None:
         """What can be checked without reading the data."""
@@ -76,12 +78,12 @@ def plan(request: Request, loaded: Sequence[Loaded]) -> Plan:
         raise BrinellError(
             f"{loaded[0].entry.name}: its class {labels[0]} is the only one. Training needs two."
         )
-    name = request.model or _best_model(loaded, labels, request.sensors)
+    name = request.model or best_model(loaded, request.sensors)
     model = model_named(name)
     network_config, recipe = model.configured(request.options)
     survey = Survey(loaded, tuple(dict.fromkeys(request.sensors)))
     corpus = Corpus(loaded, model.network.plan(network_config, survey), labels)
-    split = _split(corpus, request.split, recipe, request.seed)
+    split = _split(corpus, request, recipe)
     origin = DataOrigin(
         path=lasting_name(request.data),
         options=request.reading,
@@ -107,8 +109,12 @@ def lasting_name(data: Data) -> str | None:
     return str(data) if is_public(data) else str(Path(data).absolute())
 
 
-def _best_model(loaded: Sequence[Loaded], labels: Sequence[str], sensors: Sequence[Kind]) -> str:
-    states = [state_of(label) for label in labels]
+def with_epochs(options: Mapping[str, Any] | None, epochs: int | None) -> dict[str, Any]:
+    return {**(options or {}), **({} if epochs is None else {"epochs": epochs})}
+
+
+def best_model(loaded: Sequence[Loaded], sensors: Sequence[Kind]) -> str:
+    states = [state_of(label) for label in {item.entry.label for item in loaded}]
     if sensors:
         why = "it takes any sensors"
     elif None in states or len(set(states)) < len(states):
@@ -125,7 +131,7 @@ def _best_model(loaded: Sequence[Loaded], labels: Sequence[str], sensors: Sequen
     return "compact"
 
 
-def _split(corpus: Corpus, name: SplitName | None, recipe: Recipe, seed: int) -> StoredSplit:
+def _split(corpus: Corpus, request: Request, recipe: Recipe) -> StoredSplit:
     entries = [item.entry for item in corpus.loaded]
     members = [
         entry.member(length=aligned.length)
@@ -134,10 +140,10 @@ def _split(corpus: Corpus, name: SplitName | None, recipe: Recipe, seed: int) ->
     split = make_split(
         members,
         window=corpus.inputs.window,
-        name=name,
-        shares=recipe.random_shares if name == "random" else None,
+        name=request.split,
+        shares=request.shares or (recipe.random_shares if request.split == "random" else None),
         per_class=recipe.windows,
-        seed=seed,
+        seed=request.seed,
     )
     recordings = tuple(
         StoredRecording(

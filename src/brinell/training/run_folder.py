@@ -1,155 +1,26 @@
-"""A run folder: what is stored in it, and how it is opened. docs/formats.md describes it."""
+"""Writing a run folder, so that a kill loses at most an epoch and nothing is overwritten."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import filelock
-import pydantic
-import torch
 
-from brinell.alignment import Batch, Inputs
-from brinell.card import Limits, ModelCard, parse_stored
-from brinell.card.model_card import Stored
-from brinell.datasets import Split
+from brinell.card import Limits
 from brinell.errors import BrinellError, one_line
-from brinell.files import PARTIAL_SUFFIX, PathLike, write_text
-from brinell.io import ReadOptions
-from brinell.io.contents import blaming
-from brinell.models import Network, Recipe, model_named
-from brinell.settings import Settings
-from brinell.training.checkpoint import History, load_weights, save_weights
-from brinell.training.metrics import Score
-from brinell.training.running import TorchClassifier, placed
-from brinell.training.samples import PartName, load_samples
+from brinell.files import PARTIAL_SUFFIX, write_text
+from brinell.models import Network
+from brinell.training.checkpoint import History, save_weights
+from brinell.training.run import CONFIG, HISTORY, LIMITS, METRICS, SAMPLES, SPLIT, WEIGHTS, Run
+from brinell.training.run_config import (
+    RunConfig,
+    StoredSplit,
+)
+from brinell.training.score import Score
 
-RUN_VERSION = 1
-CONFIG, SPLIT, LIMITS = "config.json", "split.json", "limits.json"
-WEIGHTS, HISTORY, METRICS = "weights.safetensors", "history.json", "metrics.json"
-SAMPLES, _CHECKPOINTS, _LOCK = "samples.safetensors", "checkpoint*.safetensors", ".lock"
-
-
-class DataOrigin(Settings):
-    """How to read the data again. `path` is None for arrays."""
-
-    path: str | None
-    options: ReadOptions
-    states: tuple[str, ...]
-    simulated: bool
-
-
-class Pruning(Settings):
-    """`parent` is a digest of the weights that were pruned. The last two come with the result."""
-
-    parent: str
-    recovery: str
-    max_drop: float | None
-    ratio: float | None
-    kept: dict[str, float] | None = None
-
-
-class RunConfig(Settings):
-    format_version: int = RUN_VERSION
-    model: str
-    network: dict[str, pydantic.JsonValue]
-    labels: tuple[str, ...]
-    inputs: Inputs
-    recipe: Recipe
-    seed: int
-    data: DataOrigin
-    pruning: Pruning | None = None
-
-    def build(self) -> Network[Any]:
-        """The network with its seed's initial weights."""
-        torch.manual_seed(self.seed)
-        model = model_named(self.model)
-        return model.build(self.network, inputs=self.inputs, classes=len(self.labels))
-
-
-class StoredRecording(Settings):
-    name: str
-    label: str
-    bearing_id: str | None
-    condition: str | None
-    digest: str
-    columns: dict[str, str]
-
-
-class StoredSplit(Split):
-    """The split's recording numbers are positions in `recordings`."""
-
-    recordings: tuple[StoredRecording, ...]
-
-
-@dataclass(frozen=True)
-class Run:
-    """A finished run, read on demand."""
-
-    folder: Path
-
-    @classmethod
-    def open(cls, path: "PathLike | Run") -> "Run":
-        run = path if isinstance(path, Run) else cls(Path(path))
-        if not (run.folder / CONFIG).is_file():
-            raise BrinellError(f"{run.folder}: is not a run folder: it has no {CONFIG}.")
-        if run.config and not (run.folder / METRICS).is_file():
-            raise BrinellError(
-                f"{run.folder}: its training has not finished. Repeat its command to resume it."
-            )
-        return run
-
-    @cached_property
-    def config(self) -> RunConfig:
-        return self._read(CONFIG, RunConfig, newest=RUN_VERSION)
-
-    @cached_property
-    def split(self) -> StoredSplit:
-        return self._read(SPLIT, StoredSplit)
-
-    @cached_property
-    def score(self) -> Score:
-        return self._read(METRICS, Score)
-
-    @cached_property
-    def history(self) -> History:
-        path = self.folder / HISTORY
-        with blaming(str(path)):
-            history: History = json.loads(path.read_bytes())
-        return history
-
-    @cached_property
-    def network(self) -> Network[Any]:
-        network = self.config.build()
-        load_weights(self.folder / WEIGHTS, network)
-        return placed(network).eval()
-
-    @cached_property
-    def classifier(self) -> TorchClassifier:
-        config = self.config
-        card = ModelCard(
-            model=config.model,
-            labels=config.labels,
-            inputs=config.inputs,
-            hilbert=self.network.hilbert,
-            limits=self._read(LIMITS, Limits),
-            network=config.network,
-            simulated=config.data.simulated,
-        )
-        return TorchClassifier(card, self.network)
-
-    def samples(self, part: PartName) -> Batch:
-        return load_samples(self.folder / SAMPLES, part, self.config.inputs)
-
-    def _read(self, name: str, kind: type[Stored], newest: int | None = None) -> Stored:
-        path = self.folder / name
-        try:
-            return parse_stored(path.read_bytes(), kind, path=path, newest=newest)
-        except OSError as error:
-            raise BrinellError(f"{path}: cannot be read ({one_line(error)}).") from None
+_CHECKPOINTS, _LOCK = "checkpoint*.safetensors", ".lock"
 
 
 def check_target(folder: Path, *, overwrite: bool) -> None:
@@ -157,7 +28,7 @@ def check_target(folder: Path, *, overwrite: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise BrinellError(f"{folder}: already exists and is not a folder. Choose another name.")
     if (folder / CONFIG).is_file():
-        if Run(folder).config and (folder / METRICS).exists() and not overwrite:
+        if Run(folder).config and Run(folder).is_finished and not overwrite:
             raise BrinellError(
                 f"{folder}: already holds a finished run. Choose another name, or pass --overwrite."
             )
@@ -187,7 +58,7 @@ def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
 
 def begin(folder: Path, config: RunConfig, split: StoredSplit, *, overwrite: bool) -> None:
     """Starts the run, or keeps the checkpoint of this very run for resuming."""
-    if any(folder.glob(_CHECKPOINTS)) and not (folder / METRICS).exists():
+    if any(folder.glob(_CHECKPOINTS)) and not Run(folder).is_finished:
         earlier = Run(folder)
         if _same_run(earlier, config, split):
             return

@@ -79,5 +79,9 @@ class TorchClassifier:
     card: ModelCard
     network: Network[Any]
 
+    @property
+    def is_on_gpu(self) -> bool:
+        return next(self.network.parameters()).is_cuda
+
     def logits(self, batch: Batch) -> FloatArray:
         return predict(self.network, prepared(batch, self.card.hilbert))

@@ -11,8 +11,9 @@ from brinell.datasets import CAVEATS, Corpus, Split, SplitName, Windows
 from brinell.models import Network, Recipe, gflops, parameter_count
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.fitting import logits_of
-from brinell.training.metrics import Score, classification
-from brinell.training.run_folder import RunConfig
+from brinell.training.metrics import classification
+from brinell.training.run_config import RunConfig
+from brinell.training.score import Score
 
 _OTHER_DATA = (
     "These recordings are not the run's own, but nothing checks that their bearings are new."

@@ -8,10 +8,9 @@ import numpy as np
 from scipy import fft
 
 from brinell.alignment import rpm_at
-from brinell.bearing import FAULTS, NORMAL, Orders, state_of
+from brinell.bearing import FAULTS, NORMAL, UNCERTAIN, Orders, state_of
 from brinell.diagnosis.physics import analyse, vibration_channels
 from brinell.diagnosis.physics.condition import is_still
-from brinell.diagnosis.physics.judgement import UNCERTAIN
 from brinell.recording import Channel, Recording
 from brinell.settings import Settings
 

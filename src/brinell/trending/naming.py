@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from brinell.errors import BrinellError, warn
+from brinell.io.folders import is_hidden
 
 _YEAR_FIRST = re.compile(
     r"(?<!\d)((?:19|20)\d\d)\D?(\d\d)\D?(\d\d)(?:\D?(\d\d)\D?(\d\d)(?:\D?(\d\d))?)?(?!\d)"
@@ -28,7 +29,7 @@ def in_time_order(folder: Path) -> tuple[list[tuple[float, Path]], bool]:
     """The folder's snapshots with their times, and whether those are dates or mere numbers."""
     if not folder.is_dir():
         raise BrinellError(f"{folder}: is not a folder.")
-    files = _of_one_series([p for p in folder.iterdir() if p.is_file() and p.name[0] != "."])
+    files = _of_one_series([p for p in folder.iterdir() if p.is_file() and not is_hidden(p.name)])
     if not files:
         raise BrinellError(f"{folder}: holds no recordings.")
     if _YEAR_LAST.match(re.sub(r"^\D+", "", files[0].name)):

@@ -1,47 +1,19 @@
 """A machine's trends and waterfall as figures."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from brinell.bearing import FAULTS
-from brinell.charts import Figure, as_text, chart
-from brinell.report import Panel
+from brinell.charts import Figure, Panel, as_text, chart
 from brinell.trending.measuring import Snapshot
-from brinell.trending.tracking import Event, Tracker
+from brinell.trending.tracking import Event
+from brinell.trending.words import when
 
 _MOST_COLUMNS = 400
 
 
-def when(time: float, *, is_dated: bool = True) -> str:
-    return (
-        datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d %H:%M:%S") if is_dated else f"{time:g}"
-    )
-
-
-def life_in_words(life: tuple[float, float] | None, *, is_dated: bool = True) -> str:
-    if life is None:
-        return "The remaining life cannot be told: the level is not growing steadily."
-    size, unit = (
-        (1, "snapshots") if not is_dated else (3600, "hours") if life[1] < 4e5 else (86_400, "days")
-    )
-    soonest, latest = (f"{float(f'{end / size:.2g}'):g}" for end in life)
-    return f"Remaining life, roughly: {soonest} to {latest} {unit}."
-
-
-def status_lines(tracker: Tracker, *, is_dated: bool = True) -> list[str]:
-    lines = []
-    for name, watch in tracker.watches.items():
-        if watch.alarms:
-            life = life_in_words(watch.life, is_dated=is_dated)
-            lines.append(f"{name}: alarm ({', '.join(watch.alarms)}). {life}")
-        elif watch.heard_from:
-            lines.append(f"{name}: hears the fault at {watch.heard_from}.")
-    return lines or [f"No alarm. State: {tracker.state}."]
-
-
 def trend_panels(
     snapshots: Sequence[Snapshot], events: Sequence[Event], *, is_dated: bool = True
-) -> list[Panel]:
+) -> dict[str, Panel]:
     def place(time: float) -> str | float:
         return when(time) if is_dated else time
 
@@ -80,11 +52,12 @@ def trend_panels(
             for fault in FAULTS
             if any(fault in m.faults for _, m in own)
         ]
-    panels = [Panel("Overall level", "A dashed line marks each alarm.", over_time(levels, "RMS"))]
-    panels[0].figure["layout"]["yaxis"]["rangemode"] = "tozero"
+    note = "A dashed line marks each alarm."
+    panels = {"level": Panel("Overall level", note, over_time(levels, "RMS"))}
+    panels["level"].figure["layout"]["yaxis"]["rangemode"] = "tozero"
     if evidence:
         note = "The strength of each fault that was ever named."
-        panels.append(Panel("Fault evidence", note, over_time(evidence, "Strength")))
+        panels["evidence"] = Panel("Fault evidence", note, over_time(evidence, "Strength"))
     shown = next((e.channel for e in events if e.event == "alarm"), sensors[0] if sensors else None)
     columns = [
         (s.time, m)
@@ -102,5 +75,7 @@ def trend_panels(
             "colorscale": "Viridis",
             "colorbar": {"thickness": 10, "title": {"text": "dB"}},
         }
-        panels.append(Panel("Waterfall", str(shown), over_time([waterfall], "Frequency (Hz)")))
+        panels["waterfall"] = Panel(
+            "Waterfall", str(shown), over_time([waterfall], "Frequency (Hz)")
+        )
     return panels

@@ -2,11 +2,12 @@
 
 import math
 import statistics
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from brinell.diagnosis.physics.judgement import SUSPECT, UNCERTAIN
+from brinell.bearing import UNCERTAIN
+from brinell.diagnosis.physics.judgement import SUSPECT
 from brinell.settings import Settings
 from brinell.trending.measuring import Measurement, Snapshot
 from brinell.trending.remaining_life import remaining_life
@@ -34,6 +35,9 @@ class Event(Settings):
     channel: str | None
     verdict: str
     reason: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(self)
 
 
 class Baseline(BaseModel):

@@ -9,6 +9,7 @@ from brinell.bearing import FAULTS, Fault
 from brinell.diagnosis.physics.envelope_bank import Row
 from brinell.diagnosis.physics.evidence import Line, LineCounts
 from brinell.diagnosis.physics.motor_current import IN_CURRENT
+from brinell.display import Blocks, Table, number
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,27 @@ class PhysicalFinding:
         return words + (
             ", also in the current" if (item.current_prominence or 0) > IN_CURRENT else ""
         )
+
+    def details(self) -> Blocks:
+        yield from self.notes
+        if self.rpm:
+            yield self.speed_in_words
+        rows = [
+            (
+                item.fault or "other",
+                self.reading(item),
+                number(item.order, ".3f"),
+                number(item.hertz, ".1f"),
+                number(item.harmonics),
+                number(item.sidebands),
+                number(item.strength, ".2f"),
+            )
+            for item in self.evidence + (self.other_orders if self.reason else ())
+        ]
+        if rows:
+            yield Table(
+                ("lines", "reading", "order", "Hz", "harmonics", "sidebands", "strength"), rows
+            )
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name: value for name, value in vars(self).items() if name != "view"}

@@ -3,16 +3,9 @@
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from brinell.bearing import FAULTS, NORMAL, Fault
+from brinell.bearing import FAULTS, NORMAL, PARTS, UNCERTAIN, Fault
 from brinell.diagnosis.physics.evidence import Comb
 
-UNCERTAIN = "uncertain"
-PARTS: dict[Fault, str] = {
-    "inner": "the inner race",
-    "outer": "the outer race",
-    "ball": "a rolling element",
-    "cage": "the cage",
-}
 # Strengths. Every ball that passes the load zone modulates a sound bearing a little, so lines
 # at fault orders prove nothing by being there.
 SUSPECT, DAMAGED, BEYOND_DOUBT = 0.25, 0.3, 0.5

@@ -1,1 +1,1 @@
-"""The models that the two papers compare themselves with. docs/baselines.md describes them."""
+"""The models that the two papers compare themselves with. docs/models.md describes them."""

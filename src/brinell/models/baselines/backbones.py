@@ -6,7 +6,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from brinell.alignment import Inputs
-from brinell.errors import require_extra
+from brinell.extras import require_extra
 from brinell.models.baselines.base import BaselineConfig, ImageBaseline
 from brinell.models.recipe import MTFL_NET_RECIPE
 

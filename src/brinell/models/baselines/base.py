@@ -1,34 +1,25 @@
-"""What the baselines share: one vibration channel, scaled by the training part's level."""
+"""What the baselines share: the scaled signal, or its spectrogram."""
 
 import math
 from typing import ClassVar
 
 import torch
-from pydantic import Field, PositiveFloat
+from pydantic import Field
 from torch import Tensor
 from torch.nn import functional
 
 from brinell import dsp
 from brinell.alignment import Inputs
-from brinell.datasets import Corpus, Part, Survey, typical_levels
-from brinell.models.network import Network, NetworkConfig, Tensors, constant
+from brinell.models.network import Tensors, constant
+from brinell.models.one_channel import OneChannel, OneChannelConfig
 
 
-class BaselineConfig(NetworkConfig):
+class BaselineConfig(OneChannelConfig):
     window: int = Field(default=1024, ge=1024, le=1 << 14, multiple_of=1024)
-    level: PositiveFloat = 1.0
 
 
-class Baseline(Network[BaselineConfig]):
+class Baseline(OneChannel[BaselineConfig]):
     default_config = BaselineConfig()
-
-    @classmethod
-    def plan(cls, config: BaselineConfig, survey: Survey) -> Inputs:
-        return survey.one_channel(config.window)
-
-    @classmethod
-    def fitted(cls, config: BaselineConfig, corpus: Corpus, train: Part) -> BaselineConfig:
-        return config.changed({"level": typical_levels(corpus, train)["vibration"][0]})
 
     def scaled(self, batch: Tensors) -> Tensor:
         windows = batch["vibration"]

@@ -1,16 +1,14 @@
-"""A recording: channels with their kind, rate and unit, and the shaft speed."""
+"""One sensor's samples, with their kind, rate and unit."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 
 from brinell.arrays import FloatArray
-from brinell.bearing import Orders
-from brinell.errors import BrinellError
 
 Kind = Literal["vibration", "current", "speed", "tacho", "sound", "temperature", "orders", "other"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -66,7 +64,7 @@ class Channel:
     """
 
     name: str
-    data: Samples
+    data: Samples = field(repr=False)
     rate: float
     kind: Kind = "vibration"
     unit: str | None = None
@@ -117,57 +115,3 @@ class Channel:
             mean, count = mean + shift * len(block) / total, total
             low, high = min(low, float(block.min())), max(high, float(block.max()))
         return Levels(mean, math.sqrt(squares / max(count, 1)), low, high, first_bad)
-
-
-@dataclass(frozen=True, eq=False)
-class Recording:
-    """Channels taken together on one machine. `source` names them in messages.
-
-    `rpm` is a constant shaft speed; a speed or tacho channel takes precedence over it.
-    `orders` are the bearing's, if known.
-    """
-
-    channels: tuple[Channel, ...]
-    source: str = "array"
-    rpm: float | None = None
-    rate_source: str = "given"
-    orders: Orders | None = None
-
-    @property
-    def has_speed(self) -> bool:
-        return self.rpm is not None or bool(self.of_kind("speed", "tacho"))
-
-    def of_kind(self, *kinds: Kind) -> tuple[Channel, ...]:
-        return tuple(channel for channel in self.channels if channel.kind in kinds)
-
-    def channel(self, name: str) -> Channel:
-        """The channel of this name. Letter case counts only where it tells two apart."""
-        exact = [channel for channel in self.channels if channel.name == name]
-        loose = [c for c in self.channels if c.name.casefold() == name.strip().casefold()]
-        if len(exact or loose) != 1:
-            raise self.error(f"has no single channel {name!r}. It has: {names_of(self.channels)}.")
-        return (exact or loose)[0]
-
-    def select(self, names: Sequence[str]) -> "Recording":
-        """The named channels in that order, and the speed unless one of them gives it."""
-        if not names:
-            return self
-        chosen = tuple(dict.fromkeys(self.channel(name) for name in names))
-        has_speed = any(channel.kind in ("speed", "tacho") for channel in chosen)
-        speed = () if has_speed else self.of_kind("speed", "tacho")
-        return replace(self, channels=chosen + speed)
-
-    def require_finite(self, channel: Channel) -> None:
-        if channel.levels.first_bad is not None:
-            raise self.error(
-                f"channel {channel.name} holds NaN, infinite or absurdly large values, first at "
-                f"sample {channel.levels.first_bad + 1}. Cut them out, or export it again."
-            )
-
-    def error(self, message: str) -> BrinellError:
-        return BrinellError(f"{self.source}: {message}")
-
-
-def names_of(channels: Sequence[Channel]) -> str:
-    shown = ", ".join(channel.name for channel in channels[:12])
-    return shown + (", ..." if len(channels) > 12 else "")

@@ -7,14 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from brinell.errors import require_extra
-from brinell.io.contents import (
-    Contents,
-    ReadOptions,
-    Spool,
-    require_few_channels,
-    require_unpackable,
-)
+from brinell.extras import require_extra
+from brinell.io.contents import Contents
+from brinell.io.limits import require_few_channels, require_unpackable
+from brinell.io.options import ReadOptions
+from brinell.io.spool import Spool
 from brinell.io.variables import Variable, contents_of
 from brinell.recording import BLOCK_SAMPLES
 

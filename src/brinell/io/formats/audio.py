@@ -7,7 +7,10 @@ from pathlib import Path
 import soundfile
 
 from brinell.arrays import FloatArray
-from brinell.io.contents import Contents, ReadOptions, Signal, blaming, require_unpackable
+from brinell.io.contents import Contents, Signal
+from brinell.io.failures import blaming
+from brinell.io.limits import require_unpackable
+from brinell.io.options import ReadOptions
 from brinell.recording import LazySamples
 
 

@@ -10,8 +10,10 @@ import numpy as np
 import scipy.io
 from numpy.typing import NDArray
 
-from brinell.io import matlab_hdf5, paderborn
-from brinell.io.contents import Contents, ReadOptions, require_shallow, require_unpackable
+from brinell.io.contents import Contents
+from brinell.io.formats import matlab_hdf5, paderborn
+from brinell.io.limits import require_shallow, require_unpackable
+from brinell.io.options import ReadOptions
 from brinell.io.variables import columns_of, contents_of
 
 _COMPRESSED = 15

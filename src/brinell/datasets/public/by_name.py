@@ -7,7 +7,8 @@ from typing import Any
 
 from brinell.bearing import ORDER_NAMES, Orders
 from brinell.datasets.entry import Dataset, Entry
-from brinell.errors import BrinellError, one_line, require_extra, warn
+from brinell.errors import BrinellError, one_line, warn
+from brinell.extras import require_extra
 from brinell.files import cache_folder
 from brinell.io import ReadOptions
 from brinell.progress import say

@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from brinell.errors import require_extra
-from brinell.io.contents import Contents, FormatError, ReadOptions, Signal, require_unpackable
+from brinell.extras import require_extra
+from brinell.io.contents import Contents, Signal
+from brinell.io.failures import FormatError
+from brinell.io.limits import require_unpackable
+from brinell.io.options import ReadOptions
 from brinell.io.timebase import roundest, with_times
 
 _TIME_FUNCTIONS = (0, 1)

@@ -6,15 +6,12 @@ import numpy as np
 import polars as pl
 
 from brinell.io.columns import contents_of_columns, may_be_time
-from brinell.io.contents import (
-    Contents,
-    FormatError,
-    ReadOptions,
-    Spool,
-    require_few_channels,
-    require_unpackable,
-)
+from brinell.io.contents import Contents
+from brinell.io.failures import FormatError
+from brinell.io.limits import require_few_channels, require_unpackable
 from brinell.io.naming import split_unit
+from brinell.io.options import ReadOptions
+from brinell.io.spool import Spool
 from brinell.io.text_layout import CellType, Column
 
 _CELLS_A_BLOCK = 1 << 22

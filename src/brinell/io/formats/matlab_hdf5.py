@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from brinell.errors import require_extra
-from brinell.io.contents import (
+from brinell.extras import require_extra
+from brinell.io.limits import (
     MAX_CHANNELS,
-    Spool,
     require_few_channels,
     require_shallow,
     require_unpackable,
 )
+from brinell.io.spool import Spool
 from brinell.io.variables import Variable, columns_of
 from brinell.recording import BLOCK_SAMPLES
 

@@ -10,16 +10,11 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from brinell.arrays import FloatArray
-from brinell.io.contents import (
-    MAX_CHANNELS,
-    Contents,
-    FormatError,
-    ReadOptions,
-    Signal,
-    Spool,
-    require_few_channels,
-    require_unpackable,
-)
+from brinell.io.contents import Contents, Signal
+from brinell.io.failures import FormatError
+from brinell.io.limits import MAX_CHANNELS, require_few_channels, require_unpackable
+from brinell.io.options import ReadOptions
+from brinell.io.spool import Spool
 from brinell.io.variables import Variable, columns_of, contents_of
 from brinell.recording import BLOCK_SAMPLES, LazySamples
 

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import polars as pl
 
-from brinell.errors import require_extra
-from brinell.io import delimited
-from brinell.io.contents import Contents, FormatError, ReadOptions, require_unpackable
+from brinell.extras import require_extra
+from brinell.io.contents import Contents
+from brinell.io.failures import FormatError
+from brinell.io.formats import delimited
+from brinell.io.limits import require_unpackable
+from brinell.io.options import ReadOptions
 
-SUFFIXES = (".xlsx", ".xlsm", ".xls")
 # A sheet is held as a full rectangle, however few of its cells are filled.
 MAX_CELLS = 20_000_000
 _FEWEST_ROWS_OF_DATA = 16

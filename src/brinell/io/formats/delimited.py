@@ -11,18 +11,18 @@ import numpy as np
 import polars as pl
 
 from brinell.arrays import FloatArray
+from brinell.files import open_text
 from brinell.io.columns import contents_of_columns, may_be_time
-from brinell.io.contents import Contents, FormatError, ReadOptions, Spool
+from brinell.io.contents import Contents
+from brinell.io.failures import FormatError
+from brinell.io.options import ReadOptions
+from brinell.io.spool import Spool
 from brinell.io.text_layout import MINUS_SIGN, Layout, cells, layout_of
 from brinell.progress import track
 
 _BLOCK_CHARACTERS = 16 << 20
 _HEAD_CHARACTERS = 1 << 18
 _SECONDS_A_DAY = 86_400
-
-
-def open_text(path: Path, encoding: str | None) -> TextIO:
-    return path.open(encoding=encoding or "utf-8-sig")
 
 
 def read_file(path: Path, options: ReadOptions) -> Contents:

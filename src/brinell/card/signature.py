@@ -1,0 +1,32 @@
+"""A window's coarse spectrum, by which a model knows its training data."""
+
+from functools import cache
+
+import numpy as np
+
+from brinell.alignment import Batch, Inputs
+from brinell.arrays import FloatArray
+
+BANDS = 32
+_DYNAMIC_RANGE = 1e-6
+
+
+def signatures(batch: Batch, inputs: Inputs) -> FloatArray:
+    """(windows, channels * BANDS): each window's power in equal bands, in dB."""
+    from scipy.fft import rfft
+
+    parts = []
+    for stream in inputs.waves:
+        windows = batch[stream.kind]
+        centred = windows - windows.mean(axis=-1, keepdims=True)
+        lines = np.abs(rfft(centred * _taper(stream.samples))[..., 1:]).astype(np.float64) ** 2
+        edges = np.arange(BANDS) * lines.shape[-1] // BANDS
+        bands = np.add.reduceat(lines, edges, axis=-1) / stream.samples**2
+        floor = bands.max(axis=-1, keepdims=True) * _DYNAMIC_RANGE + 1e-60
+        parts.append(10 * np.log10(bands + floor).reshape(len(windows), -1))
+    return np.concatenate(parts, axis=1)
+
+
+@cache
+def _taper(samples: int) -> FloatArray:
+    return np.hanning(samples).astype(np.float32)

@@ -1,0 +1,96 @@
+"""Checks a comparison's cells before any is run, and estimates how long each will take."""
+
+import hashlib
+import time
+from dataclasses import replace
+
+from brinell.datasets import Loaded
+from brinell.experiments import physics_cell
+from brinell.experiments.cells import PHYSICS, Cell
+from brinell.models import Solvable
+from brinell.progress import quietly
+from brinell.training.feed import Feed
+from brinell.training.fitting import Fitting
+from brinell.training.planning import Plan, Request, plan
+from brinell.training.running import best_device, one_thread, placed
+
+_START_UP_SECONDS = 3.0
+# Recovery after pruning, as a share of the time that the training took.
+_PRUNING_SHARE = 0.3
+
+
+class Estimator:
+    """Reads each data set once, and times a few training steps of each model."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[str, list[Loaded]] = {}
+        self._seconds: dict[str, float] = {}
+
+    def digest(self, cell: Cell) -> str:
+        """Bad data is an error for the whole comparison, and so is raised from here."""
+        if cell.other:
+            self._read(cell.other)
+        entries = [(item.digest, item.entry, item.recording) for item in self._read(cell.request)]
+        facts = [
+            (d, e.label, e.bearing_id, e.condition, e.orders, r.rpm, r.channels[0].rate)
+            for d, e, r in entries
+        ]
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+    def seconds(self, cell: Cell) -> float:
+        request = _trainable(cell.request)
+        key = repr(replace(request, seed=0))
+        if key not in self._seconds:
+            with quietly():
+                self._seconds[key] = _training_seconds(plan(request, self._read(request)))
+        if cell.request.model == PHYSICS:
+            return _START_UP_SECONDS
+        runs = max(len(cell.learning_rates), 1) + _PRUNING_SHARE * cell.pruned
+        return runs * (_START_UP_SECONDS + self._seconds[key])
+
+    def _read(self, request: Request) -> list[Loaded]:
+        request = _trainable(request)
+        request.check()
+        key = repr(
+            (
+                request.data,
+                request.states,
+                request.reading,
+                "current" in request.kinds,
+                request.sensors,
+            )
+        )
+        if key not in self._loaded:
+            self._loaded[key] = request.read()
+        return self._loaded[key]
+
+
+def _trainable(request: Request) -> Request:
+    is_physics = request.model == PHYSICS
+    return replace(request, model=physics_cell.STAND_IN, options={}) if is_physics else request
+
+
+def _training_seconds(ready: Plan) -> float:
+    network, recipe = placed(ready.config.build()), ready.config.recipe
+    if isinstance(network, Solvable):
+        return 0.0
+    # A few windows stand for a batch, so that a large model is judged in a second or two.
+    few = (
+        4
+        if best_device().type == "cpu" and sum(p.numel() for p in network.parameters()) > 1e7
+        else recipe.batch
+    )
+    trial = recipe.changed({"batch": few, "simulated_share": 0, "fewest_windows": 0})
+    part = ready.split.train.model_copy(update={"windows": ready.split.train.windows[:1] * few})
+    split = ready.split.model_copy(update={"train": part})
+    fitting = Fitting(network, Feed(ready.corpus, network.hilbert), split, trial, seed=0)
+    with one_thread():
+        for _ in range(2):
+            began = time.perf_counter()
+            fitting.train_epoch(0)
+            each = (time.perf_counter() - began) / few
+    return (
+        each
+        * (Feed.count(ready.split.train, recipe) + len(split.validation.windows) / 3)
+        * recipe.epochs
+    )

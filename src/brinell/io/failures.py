@@ -1,0 +1,38 @@
+"""What goes wrong while reading, as one line that names the file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from brinell.errors import BrinellError, one_line
+
+
+class FormatError(BrinellError):
+    """A reader's complaint. `read` puts the file's name before it."""
+
+
+class UnreadableError(BrinellError):
+    """A file that is truncated, garbled or not of the format that its name says."""
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Turns whatever goes wrong while reading into one line that starts with the file's name."""
+    try:
+        yield
+    except FormatError as error:
+        raise BrinellError(f"{name}: {error}") from None
+    except BrinellError:
+        raise
+    except FileNotFoundError:
+        raise BrinellError(f"{name}: no such file.") from None
+    except UnicodeError as error:
+        raise BrinellError(
+            f"{name}: is not text in the expected encoding, nor a known binary format. "
+            "Pass --encoding, such as cp1252 or utf-16."
+        ) from error
+    except MemoryError:
+        raise BrinellError(f"{name}: does not fit into memory. Save it in parts.") from None
+    except Exception as error:  # Parsers of damaged files raise errors of every type.
+        raise UnreadableError(
+            f"{name}: cannot be read ({one_line(error)}). Is it truncated or damaged?"
+        ) from error

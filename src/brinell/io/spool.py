@@ -1,0 +1,42 @@
+"""Samples that are kept in a temporary file once they are many."""
+
+import tempfile
+import threading
+import weakref
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from brinell.arrays import FloatArray
+from brinell.recording import LazySamples
+
+
+class Spool:
+    """Collects values block by block: in memory while they are few, then in a temporary file."""
+
+    def __init__(self, dtype: DTypeLike = np.float32) -> None:
+        self._dtype = np.dtype(dtype)
+        self._file = tempfile.SpooledTemporaryFile(max_size=2 << 20)  # noqa: SIM115
+        self._lock = threading.Lock()
+        self._length = 0
+        weakref.finalize(self, self._file.close)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def append(self, block: NDArray[Any]) -> None:
+        with self._lock, np.errstate(over="ignore"):
+            self._file.seek(self._length * self._dtype.itemsize)
+            self._file.write(np.ascontiguousarray(block, dtype=self._dtype).data)
+            self._length += block.size
+
+    def read(self, start: int, stop: int) -> FloatArray:
+        block: FloatArray = np.empty(stop - start, self._dtype)
+        with self._lock:
+            self._file.seek(start * self._dtype.itemsize)
+            self._file.readinto(block.data.cast("B"))
+        return block
+
+    def samples(self) -> LazySamples:
+        return LazySamples(self._length, self.read)

@@ -1,0 +1,13 @@
+from .blocks import EfficientChannelAttention as EfficientChannelAttention
+from .blocks import GEBlock as GEBlock
+from .blocks import GhostModule as GhostModule
+from .cost import gflops as gflops
+from .cost import parameter_count as parameter_count
+from .network import ChannelGroup as ChannelGroup
+from .network import Network as Network
+from .network import NetworkConfig as NetworkConfig
+from .network import Solvable as Solvable
+from .recipe import Recipe as Recipe
+from .registry import MODELS as MODELS
+from .registry import Model as Model
+from .registry import model_named as model_named

@@ -1,0 +1,108 @@
+"""Long jobs on every core."""
+
+import os
+import signal
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from typing import Any, TypeVar
+
+from brinell.errors import BrinellError
+from brinell.progress import quietly
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A worker takes half a second to start, so a shorter job is done sooner without any.
+_WORTHWHILE_SECONDS = 1.2
+_CHUNK_SECONDS = 0.1
+# A worker whose parent was killed ends after this long.
+_IDLE_SECONDS = 60
+_ONE_THREAD = {
+    f"{library}_THREADS": "1"
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "POLARS_MAX")
+}
+_work: Callable[[Any], Any]
+
+
+def cores(jobs: int | None = None) -> int:
+    """`jobs`, or else as many cores as this process may use, also in a container."""
+    if jobs is not None and jobs < 1:
+        raise BrinellError(f"--jobs is {jobs}, but must be at least 1.")
+    if jobs:
+        return jobs
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def each(
+    work: Callable[[Item], Result], items: Sequence[Item], *, jobs: int | None = None
+) -> Iterator[Result]:
+    """`work(item)` for all items in their order: here, until workers prove worth starting."""
+    allowed, spent = 0 if jobs is None else cores(jobs), 0.0
+    for done, item in enumerate(items):
+        left, pace = len(items) - done, spent / max(done - 1, 1)
+        if left > 1 and left * pace > _WORTHWHILE_SECONDS and (allowed := allowed or cores()) > 1:
+            workers = min(allowed, left, round(3 * left * pace / _WORTHWHILE_SECONDS))
+            chunk = min(int(_CHUNK_SECONDS / pace), left // (4 * workers))
+            yield from in_workers(work, items[done:], workers=workers, chunk=max(chunk, 1))
+            return
+        began = time.perf_counter()
+        result = work(item)
+        seconds = time.perf_counter() - began
+        # The first item pays for the imports, so it says little of the pace.
+        spent += seconds if done or seconds > _WORTHWHILE_SECONDS else 0.0
+        yield result
+
+
+def in_workers(
+    work: Callable[[Item], Result], items: Sequence[Item], *, workers: int, chunk: int = 1
+) -> Iterator[Result]:
+    """In processes of one thread each. Their warnings are raised again here."""
+    import multiprocessing
+
+    import loky
+
+    if workers == 1 or multiprocessing.current_process().daemon:
+        yield from map(work, items)
+        return
+    # Windows can wait for no more processes than this.
+    workers = min(workers, 60) if os.name == "nt" else workers
+    pool = loky.ProcessPoolExecutor(
+        workers, timeout=_IDLE_SECONDS, initializer=_begin, initargs=(work,), env=_ONE_THREAD
+    )
+    waiting = deque(items[first : first + chunk] for first in range(0, len(items), chunk))
+    running: deque[Any] = deque()
+    try:
+        while waiting or running:
+            # Only so many results wait for their turn, which bounds the memory.
+            while waiting and len(running) < 16 * workers:
+                running.append(pool.submit(_run, waiting.popleft()))
+            for result, warned in running.popleft().result():
+                for message in warned:
+                    warnings.warn(message, stacklevel=2)
+                yield result
+    except BrokenExecutor as error:
+        raise BrinellError(
+            "A worker process died, perhaps for lack of memory. Pass a lower --jobs."
+        ) from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _begin(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    # Ctrl-C reaches the parent too, which ends the workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _run(items: Sequence[Any]) -> list[tuple[Any, list[Warning | str]]]:
+    outcomes = []
+    for item in items:
+        with warnings.catch_warnings(record=True) as caught, quietly():
+            outcomes.append((_work(item), [warning.message for warning in caught]))
+    return outcomes

@@ -1,0 +1,20 @@
+"""The power spectrum of a channel of any length."""
+
+import numpy as np
+
+from brinell.arrays import FloatArray
+from brinell.recording.channel import Channel
+
+
+def power_spectrum(channel: Channel) -> tuple[FloatArray, FloatArray]:
+    """Hz, and the mean square on each line, by Welch's method with lines about 0.5 Hz apart."""
+    from scipy import fft
+
+    segment = min(1 << int(np.ceil(np.log2(2 * channel.rate))), len(channel), 1 << 20)
+    taper = np.hanning(segment + 2)[1:-1]
+    count = -(-2 * (len(channel) - segment) // segment) + 1
+    power = np.zeros(segment // 2 + 1)
+    for start in np.linspace(0, len(channel) - segment, count).astype(int).tolist():
+        part = channel.read(start, start + segment).astype(np.float64)
+        power += np.abs(fft.rfft((part - part.mean()) * taper)) ** 2
+    return fft.rfftfreq(segment, 1 / channel.rate), 2 * power / (count * segment * (taper @ taper))
