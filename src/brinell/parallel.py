@@ -5,8 +5,8 @@ import signal
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from brinell.errors import BrinellError
@@ -106,3 +106,15 @@ def _run(items: Sequence[Any]) -> list[tuple[Any, list[Warning | str]]]:
         with warnings.catch_warnings(record=True) as caught, quietly():
             outcomes.append((_work(item), [warning.message for warning in caught]))
     return outcomes
+
+
+def one_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`work(item)` for all items. A thread makes the next result while this one is used."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = None
+        for item in items:
+            ready, coming = coming, pool.submit(work, item)
+            if ready:
+                yield ready.result()
+        if coming:
+            yield coming.result()

@@ -1,5 +1,6 @@
 """Simulated machines to train on beside real ones, so that a model meets more than a few."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -14,33 +15,38 @@ from brinell.simulation.machine import SEVERITIES
 
 _MACHINES_A_CLASS = 60
 _WINDOWS_LONG = 1.5
+_THREADS = 4
 _RPM = (500, 3000)
 
 
 def simulated_like(corpus: Corpus, *, seed: int) -> Corpus | None:
     """Machines of random geometry and speed, for each label that alone names its state."""
-    inputs, states = corpus.inputs, [state_of(label) for label in corpus.labels]
-    loaded = []
-    for label, state in zip(corpus.labels, states, strict=True):
-        if state is None or states.count(state) > 1:
-            continue
-        for number in range(_MACHINES_A_CLASS):
-            rng = np.random.default_rng([seed, number, *state.encode()])
-            orders = Geometry(int(rng.integers(7, 15)), rng.uniform(0.14, 0.26), 1.0).orders
-            machine = random_machine(
-                rng, orders=orders, label=state, severity=SEVERITIES[number % 3]
-            )
-            made = record(
-                machine,
-                rng,
-                seconds=_WINDOWS_LONG * inputs.seconds,
-                rpm=rng.uniform(*_RPM),
-                rate=inputs.rate,
-                current=inputs.stream("current") is not None,
-            )
-            recording = replace(made, channels=_as_needed(made, corpus), orders=orders)
-            loaded.append(Loaded(Entry((), label, recording=recording), recording, digest=""))
-    return Corpus(loaded, inputs, corpus.labels) if loaded else None
+    states = [state_of(label) for label in corpus.labels]
+    with ThreadPoolExecutor(_THREADS) as pool:
+        machines = [
+            pool.submit(_machine, corpus, label, state, number, seed)
+            for label, state in zip(corpus.labels, states, strict=True)
+            if state is not None and states.count(state) == 1
+            for number in range(_MACHINES_A_CLASS)
+        ]
+    loaded = [machine.result() for machine in machines]
+    return Corpus(loaded, corpus.inputs, corpus.labels) if loaded else None
+
+
+def _machine(corpus: Corpus, label: str, state: str, number: int, seed: int) -> Loaded:
+    inputs, rng = corpus.inputs, np.random.default_rng([seed, number, *state.encode()])
+    orders = Geometry(int(rng.integers(7, 15)), rng.uniform(0.14, 0.26), 1.0).orders
+    machine = random_machine(rng, orders=orders, label=state, severity=SEVERITIES[number % 3])
+    made = record(
+        machine,
+        rng,
+        seconds=_WINDOWS_LONG * inputs.seconds,
+        rpm=rng.uniform(*_RPM),
+        rate=inputs.rate,
+        current=inputs.stream("current") is not None,
+    )
+    recording = replace(made, channels=_as_needed(made, corpus), orders=orders)
+    return Loaded(Entry((), label, recording=recording), recording, digest="")
 
 
 def _as_needed(made: Recording, corpus: Corpus) -> tuple[Channel, ...]:

@@ -1,6 +1,7 @@
 """Works out how a text export is laid out: separator, decimal mark, titles, header and units."""
 
 import csv
+import itertools
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -39,7 +40,8 @@ class Layout:
 
 def layout_of(lines: list[str]) -> Layout:
     """The layout of a file that starts with `lines`, judged from the last ones: they are data."""
-    tail = [line for line in lines if line.strip(' \t,;"')][-_ROWS_TO_JUDGE_BY:]
+    filled = (line for line in reversed(lines) if line.strip(' \t,;"'))
+    tail = list(itertools.islice(filled, _ROWS_TO_JUDGE_BY))[::-1]
     tail = tail[len(tail) // 2 :]
     if not tail:
         raise FormatError("is empty.")

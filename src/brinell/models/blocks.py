@@ -63,7 +63,11 @@ class GhostModule(nn.Module):
 
     def forward(self, maps: Tensor) -> Tensor:
         primary = self.primary(maps)
-        return torch.cat([primary, self.cheap(primary)], dim=1)
+        ghosts = self.cheap(primary)
+        if ghosts.requires_grad and not self.cheap.relu:
+            # Their gradient is a slice, on which batch norm's backward pass is far slower.
+            ghosts.register_hook(torch.clone)
+        return torch.cat([primary, ghosts], dim=1)
 
 
 def eca_kernel(channels: int) -> int:

@@ -18,6 +18,7 @@ from brinell.io.failures import FormatError
 from brinell.io.options import ReadOptions
 from brinell.io.spool import Spool
 from brinell.io.text_layout import MINUS_SIGN, Layout, cells, layout_of
+from brinell.parallel import one_ahead
 from brinell.progress import track
 
 _BLOCK_CHARACTERS = 16 << 20
@@ -77,8 +78,8 @@ def _read_blocks(
     spools = {i: Spool(np.float64 if may_be_time(columns, i) else np.float32) for i in wanted}
     clocks = {i: _Clock() for i in wanted if columns[i].holds == "timestamp"}
     first_line = layout.skipped + 1
-    for block in track(blocks, f"Reading {name}", total=1 + size // _BLOCK_CHARACTERS):
-        frame = _clean_frame(block, layout, wanted)
+    parsed = one_ahead(lambda block: (block, _clean_frame(block, layout, wanted)), blocks)
+    for block, frame in track(parsed, f"Reading {name}", total=1 + size // _BLOCK_CHARACTERS):
         if frame is None:
             frame = _untidy_frame(block.decode().replace("\r", ""), layout, wanted, first_line)
             first_line += block.count(b"\n")
