@@ -11,7 +11,7 @@ from pathlib import Path
 import numba
 import onnx
 import onnxruntime
-from timing import in_a_new_process, median_seconds, row
+from timing import in_a_new_process, median_seconds, python, row
 
 import brinell
 from brinell.card.model_file import ModelFile
@@ -77,7 +77,7 @@ def main() -> None:
                     f"{run.score.parameters:,}",
                     f"{1000 * run.score.gflops:.4g}",
                     f"{size / 1e6:.2f}",
-                    f"{in_a_new_process(_ONE_WINDOW.format(path=str(path)))[1]:.0f}",
+                    f"{in_a_new_process(python(_ONE_WINDOW.format(path=str(path)))).megabytes:.0f}",
                     *(f"{1000 * seconds:.3g}" for seconds in (network_alone(path, run), whole)),
                 )
 

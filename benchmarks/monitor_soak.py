@@ -1,6 +1,5 @@
 """The service's memory over 20 minutes of 50 channels, through Mosquitto on this computer."""
 
-import re
 import shutil
 import socket
 import sqlite3
@@ -11,6 +10,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
 from monitor_capacity import BLOCK_SECONDS, block
 from paho.mqtt import publish
 from timing import row
@@ -45,11 +45,8 @@ def main() -> None:
             publish.multiple(messages, "127.0.0.1", port)
             time.sleep(max(began + number * BLOCK_SECONDS - time.monotonic(), 0))
             if number % (rounds // 10) == 0:
-                status = Path(f"/proc/{process.pid}/status").read_text()
-                row(
-                    round(number * BLOCK_SECONDS / 60),
-                    int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) // 1024,
-                )
+                megabytes = psutil.Process(process.pid).memory_info().rss / 1e6
+                row(round(number * BLOCK_SECONDS / 60), f"{megabytes:.0f}")
         time.sleep(10)
         (stored,) = (
             sqlite3.connect(folder / "history.sqlite")

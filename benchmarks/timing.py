@@ -1,21 +1,30 @@
 """What the benchmarks share."""
 
-import json
+import itertools
 import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-_MEASURED = """
-import json, re, time
-began = time.perf_counter()
-{code}
-peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
-print(json.dumps([time.perf_counter() - began, int(peak) / 1024]))
-"""
+import psutil
+
+_SAMPLE_SECONDS, _SAMPLES_A_CENSUS = 0.01, 20
+
+
+@dataclass(frozen=True)
+class Process:
+    """`megabytes` is the peak of it and its workers together."""
+
+    seconds: float
+    megabytes: float
+    printed: str
 
 
 def real_data() -> Path:
@@ -34,13 +43,35 @@ def median_seconds(work: Callable[[], object], *, budget: float = 0.5, warm: boo
     return statistics.median(times)
 
 
-def in_a_new_process(code: str) -> tuple[float, float]:
-    """Its seconds, imports included, and its peak memory in MB. This needs Linux."""
-    printed = subprocess.check_output(
-        [sys.executable, "-c", _MEASURED.format(code=code)], text=True
-    )
-    seconds, megabytes = json.loads(printed.splitlines()[-1])
-    return seconds, megabytes
+def in_a_new_process(
+    command: Sequence[str], *, until: Callable[[], bool] = lambda: False
+) -> Process:
+    """From its start to its end, or for a service `until` its work is done."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as out, ThreadPoolExecutor(1) as pool:
+        began, peak, is_stopping = time.perf_counter(), 0, False
+        child = subprocess.Popen(command, stdout=out, stderr=subprocess.STDOUT)
+        own, ended = (
+            psutil.Process(child.pid),
+            pool.submit(lambda: (child.wait(), time.perf_counter())),
+        )
+        for sample in itertools.count():
+            with suppress(psutil.Error):
+                if sample % _SAMPLES_A_CENSUS == 0:
+                    family = [own, *own.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            if sample % 5 == 0 and not is_stopping and (is_stopping := until()):
+                child.terminate()
+            if wait([ended], _SAMPLE_SECONDS).done:
+                break
+        out.seek(0)
+        (code, end), printed = ended.result(), out.read()
+    if code:
+        raise RuntimeError(f"{command} failed:\n{printed[-2000:]}")
+    return Process(end - began, peak / 1e6, printed)
+
+
+def python(code: str) -> list[str]:
+    return [sys.executable, "-c", code]
 
 
 def row(*cells: object) -> None:

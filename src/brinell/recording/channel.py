@@ -102,16 +102,17 @@ class Channel:
     def levels(self) -> Levels:
         count, mean, squares, low, high, first_bad = 0, 0.0, 0.0, math.inf, -math.inf, None
         for index, block in enumerate(self.blocks()):
-            usable = np.abs(block) <= LARGEST_SAMPLE
-            if not usable.all():
+            if not -LARGEST_SAMPLE <= block.min() <= block.max() <= LARGEST_SAMPLE:
+                usable = np.abs(block) <= LARGEST_SAMPLE
                 if first_bad is None:
                     first_bad = index * BLOCK_SAMPLES + int(usable.argmin())
                 block = block[usable]
             if not len(block):
                 continue
             wide = block.astype(np.float64)
-            shift, total = float(wide.mean()) - mean, count + len(block)
-            squares += len(block) * (float(wide.var()) + shift**2 * count / total)
+            wide -= (middle := float(wide.mean()))
+            shift, total = middle - mean, count + len(block)
+            squares += float(np.einsum("i,i", wide, wide)) + len(block) * shift**2 * count / total
             mean, count = mean + shift * len(block) / total, total
             low, high = min(low, float(block.min())), max(high, float(block.max()))
         return Levels(mean, math.sqrt(squares / max(count, 1)), low, high, first_bad)

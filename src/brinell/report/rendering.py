@@ -1,6 +1,7 @@
 """Fills the templates. Everything in them is escaped unless it is `Markup`."""
 
 from datetime import datetime
+from functools import cache
 from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from brinell.files import write_text
+from brinell.files import atomic
 
+_PLOTLY_PLACE = b"<!-- Plotly -->"
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("brinell.report"),
     autoescape=True,
@@ -25,19 +27,26 @@ def render(name: str, **values: object) -> Markup:
 
 
 def write_page(path: Path, template: str, *, title: str, **values: Any) -> None:
-    write_text(path, page_of(template, title=title, **values))
+    with atomic(path) as scratch:
+        scratch.write_bytes(page_of(template, title=title, **values))
 
 
-def page_of(template: str, *, title: str, has_plots: bool = True, **values: object) -> str:
-    """One page, with Plotly inside, so that it needs no network."""
-    plotly = resources.files("plotly") / "package_data" / "plotly.min.js"
-    page = render(
-        template,
-        title=title,
-        plotly=Markup(plotly.read_text(encoding="utf-8") if has_plots else ""),
-        version=metadata.version("brinell"),
-        made=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
-        **values,
-    )
+def page_of(template: str, *, title: str, has_plots: bool = True, **values: object) -> bytes:
+    """One page in UTF-8, with Plotly inside, so that it needs no network."""
+    made = datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z")
+    page = render(template, title=title, version=_version(), made=made, **values)
     # A file name that is not valid text would make the page unwritable.
-    return page.encode("utf-8", "replace").decode()
+    content = page.encode("utf-8", "replace")
+    # Plotly's megabytes go in last, as every step of the template would copy them.
+    return content.replace(_PLOTLY_PLACE, _plotly() if has_plots else b"", 1)
+
+
+@cache
+def _version() -> str:
+    return metadata.version("brinell")
+
+
+@cache
+def _plotly() -> bytes:
+    script = resources.files("plotly") / "package_data" / "plotly.min.js"
+    return b"<script>" + script.read_bytes() + b"</script>"
