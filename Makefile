@@ -1,15 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BASE_BIN := .venv-base/bin
-INSTALL := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP := -m pip --quiet --disable-pip-version-check
+INSTALL := $(PIP) install --constraint constraints.txt
 
-.PHONY: demo test lint
+.PHONY: bench demo lint test wheel
 
 demo: .venv/installed
 	rm -rf build/demo
 	$(BIN)/brinell demo -o build/demo
 
-test: lint .venv-base/installed
+test: lint .venv-base/installed wheel
+	$(BASE_BIN)/python $(INSTALL) --force-reinstall --no-deps dist/brinell-*.whl
 	BRINELL_BASE_PYTHON=$(CURDIR)/$(BASE_BIN)/python $(BIN)/pytest --numprocesses 2
 
 lint: .venv/installed
@@ -18,13 +20,28 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Compiled first, as any install is.
+bench: .venv/bench-installed
+	$(BIN)/python -m compileall -q src
+	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/eemd.py
+	$(BIN)/python benchmarks/front_end.py
+
+wheel: .venv-base/installed
+	rm -f dist/brinell-*.whl
+	$(BASE_BIN)/python $(PIP) wheel --no-deps --wheel-dir dist .
+
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python $(INSTALL) --editable '.[train,baselines,cluster,datasets,formats,monitor,dev]'
 	touch $@
 
-# The base install, in which the tests show that diagnosis needs no PyTorch.
+.venv/bench-installed: .venv/installed
+	$(BIN)/python $(INSTALL) --editable '.[bench]'
+	touch $@
+
+# The base install, in which the tests try the wheel.
 .venv-base/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv-base
-	$(BASE_BIN)/python $(INSTALL) --editable .
+	$(BASE_BIN)/python $(INSTALL) .
 	touch $@

@@ -1,9 +1,15 @@
 import json
 import os
+import re
 import shutil
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -23,9 +29,9 @@ TONES = {"low": 400, "middle": 1300, "high": 2900}
 def tone(label, *, seconds=3.0, rate=RATE, seed=0):
     """A signal that any model tells from the other labels' at once."""
     rng = np.random.default_rng([seed, TONES[label]])
-    time = np.arange(round(seconds * rate)) / rate
-    noise = 0.1 * np.sqrt(rate / RATE) * rng.standard_normal(len(time))
-    return (np.sin(2 * np.pi * TONES[label] * time) + noise).astype(np.float32)
+    times = np.arange(round(seconds * rate)) / rate
+    noise = 0.1 * np.sqrt(rate / RATE) * rng.standard_normal(len(times))
+    return (np.sin(2 * np.pi * TONES[label] * times) + noise).astype(np.float32)
 
 
 def write_tones(folder):
@@ -110,3 +116,37 @@ def browser():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return outcome
+
+
+@pytest.fixture
+def start():
+    """Starts processes that end with the test."""
+    with ExitStack() as stack:
+
+        def started(*arguments, **options):
+            process = stack.enter_context(subprocess.Popen(list(map(str, arguments)), **options))
+            stack.callback(process.kill)
+            return process
+
+        yield started
+
+
+@pytest.fixture
+def service(start):
+    def started(*arguments, is_healthy=True):
+        command = (sys.executable, "-m", "brinell", "monitor", *arguments, "--port", 0)
+        process = start(*command, stderr=subprocess.PIPE, text=True)
+        url = re.search(r"http://\S+/", process.stderr.readline())[0]
+        if is_healthy:
+            eventually(lambda: httpx.get(f"{url}health", trust_env=False).status_code == 200)
+        return process, url
+
+    return started

@@ -1,8 +1,6 @@
 import json
-import subprocess
 from types import SimpleNamespace
 
-import numpy as np
 import onnx
 import onnxruntime
 import pytest
@@ -111,30 +109,6 @@ def test_damaged_foreign_and_newer_files(tone_file, tmp_path, damage, cause):
     (tmp_path / "model.onnx").write_bytes(damage(tone_file.read_bytes()))
     with pytest.raises(BrinellError, match=f"model.onnx: .*{cause}"):
         brinell.load_model(tmp_path / "model.onnx")
-
-
-def test_a_model_file_runs_without_pytorch(base_python, tone_file, tone_run, tmp_path):
-    def run(*arguments):
-        return subprocess.run([base_python, *map(str, arguments)], capture_output=True, text=True)
-
-    assert "No module named 'torch'" in run("-c", "import torch").stderr
-    np.save(tmp_path / "a.npy", tone("low", seed=3))
-    diagnose = (
-        "-m",
-        "brinell",
-        "diagnose",
-        tmp_path / "a.npy",
-        "--rate",
-        RATE,
-        "--json",
-        "--model",
-    )
-    assert json.loads(run(*diagnose, tone_file).stdout)["verdict"] == "low"
-    for needs_torch in (
-        run(*diagnose, tone_run),
-        run("-m", "brinell", "demo", "-o", tmp_path / "d"),
-    ):
-        assert needs_torch.returncode == 2 and "[train]" in needs_torch.stderr
 
 
 def test_demo(tmp_path):

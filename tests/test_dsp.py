@@ -38,6 +38,16 @@ def test_resampling_does_not_alias():
     assert dsp.resample(too_high, rate=48_000, to=12_000)[100:-100].std() < 1e-3
 
 
+@given(st.integers(1, 70), st.integers(1, 70), st.integers(1, 600))
+def test_resampling_equals_scipy(rate, to, samples):
+    rows = np.random.default_rng(samples).normal(size=(2, samples))
+    rows -= rows.mean(axis=1, keepdims=True)
+    factor = max(rate, to) // np.gcd(rate, to)
+    taps = scipy_signal.firwin(64 * factor + 1, 1 / (factor + 1e-12), window=("kaiser", 8))
+    expected = scipy_signal.resample_poly(rows, to, rate, axis=1, window=taps, padtype="edge")
+    np.testing.assert_allclose(dsp.resample(rows, rate=rate, to=to), expected, atol=1e-9)
+
+
 @given(st.sampled_from([48_000, 25_600, 5_120]), st.integers(0, 2000), st.integers(1, 400))
 def test_a_resampled_part_equals_that_part_of_the_whole(rate, start, length):
     signal = np.random.default_rng(1).normal(size=rate // 5)

@@ -52,7 +52,9 @@ def test_packet_images_equal_pywavelets_and_scipy(window):
 
 
 @pytest.mark.parametrize(("samples", "lines"), [(1024, 512), (2048, 1024), (128, 128), (256, 128)])
-def test_fourier_layer_equals_numpy(samples, lines):
+@pytest.mark.parametrize("is_exporting", [False, True])
+def test_fourier_layer_equals_numpy(samples, lines, is_exporting, monkeypatch):
+    monkeypatch.setattr(torch.compiler, "is_exporting", lambda: is_exporting)
     rows = rng.normal(size=(3, samples)).astype(np.float32)
     layer, expected = Fourier(samples, lines=lines), np.fft.fft(rows)[:, :lines]
     real, imaginary = layer(torch.from_numpy(rows))
@@ -60,6 +62,8 @@ def test_fourier_layer_equals_numpy(samples, lines):
     np.testing.assert_allclose(
         layer.power(torch.from_numpy(rows)), np.abs(expected) ** 2, atol=0.02
     )
+    both = np.abs(np.fft.fft(rows[0] + 1j * rows[1])[None, :lines]) ** 2
+    np.testing.assert_allclose(layer.complex_power(*torch.from_numpy(rows[:2])), both, atol=0.04)
 
 
 def knocking(order, rpm, *, band, samples):

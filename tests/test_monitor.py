@@ -1,19 +1,18 @@
 import getpass
 import json
 import os
-import re
 import shutil
 import socket
 import sqlite3
 import subprocess
-import sys
 import threading
 import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import httpx
 import numpy as np
 import pytest
+from conftest import eventually
 from fastapi.testclient import TestClient
 from paho.mqtt import client as mqtt
 from paho.mqtt import publish
@@ -36,14 +35,6 @@ def message(number, samples):
     return payload.encoded(brinell.read(samples[: 2 * RATE], rate=RATE), 1.7e9 + number)
 
 
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
-    return outcome
-
-
 def count(folder, table):
     with closing(sqlite3.connect(folder / "history.sqlite")) as database:
         return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
@@ -52,19 +43,6 @@ def count(folder, table):
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-@pytest.fixture
-def start():
-    """Starts processes that end with the test."""
-    with ExitStack() as stack:
-
-        def started(*arguments, **options):
-            process = stack.enter_context(subprocess.Popen(list(map(str, arguments)), **options))
-            stack.callback(process.kill)
-            return process
-
-        yield started
 
 
 @pytest.fixture
@@ -84,19 +62,6 @@ def broker(tmp_path, start):
         return process
 
     return port, started
-
-
-@pytest.fixture
-def service(start):
-    def started(*arguments, is_healthy=True):
-        command = (sys.executable, "-m", "brinell", "monitor", *arguments, "--port", 0)
-        process = start(*command, stderr=subprocess.PIPE, text=True)
-        url = re.search(r"http://\S+/", process.stderr.readline())[0]
-        if is_healthy:
-            eventually(lambda: httpx.get(f"{url}health", trust_env=False).status_code == 200)
-        return process, url
-
-    return started
 
 
 @pytest.fixture

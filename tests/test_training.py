@@ -1,3 +1,4 @@
+import copy
 import json
 import re
 import shutil
@@ -7,14 +8,17 @@ import time
 
 import numpy as np
 import pytest
+import torch
 from conftest import RATE, TONES, tone, write_tones
 from sklearn import metrics
 
 import brinell
 from brinell import BrinellError, BrinellWarning
+from brinell.models.recipe import MGE_RESNET_RECIPE, MTFL_NET_RECIPE
 from brinell.training import Run
 from brinell.training.fitting import Fitting
 from brinell.training.metrics import classification, macro_auroc
+from brinell.training.optimizer import Optimizer
 
 SMALL_MGE = {"size": 32, "window": 256, "windows": 24}
 
@@ -231,3 +235,21 @@ def test_the_main_job_on_cwru(real, tmp_path, command):
     arguments = ("diagnose", file, "--rate", 12_000, "--model", run, "--json")
     assert command(*arguments, "--channel", "X211_DE_time").lines[0]["verdict"] == "inner_021"
     assert "--channel" in command(*arguments).err
+
+
+@pytest.mark.parametrize("recipe", [MGE_RESNET_RECIPE, MTFL_NET_RECIPE], ids=lambda r: r.optimizer)
+def test_the_optimizer_equals_pytorchs(recipe):
+    torch.manual_seed(0)
+    ours, batches = torch.nn.Linear(5, 3), torch.randn(6, 4, 5)
+    theirs, decay = copy.deepcopy(ours), {"lr": 0.05, "weight_decay": recipe.weight_decay}
+    reference = {
+        "sgd": torch.optim.SGD(theirs.parameters(), momentum=0.9, nesterov=True, **decay),
+        "adamw": torch.optim.AdamW(theirs.parameters(), **decay),
+    }[recipe.optimizer]
+    optimizer = Optimizer(ours, recipe)
+    for batch in batches:
+        reference.zero_grad()
+        (ours(batch).square().mean() + theirs(batch).square().mean()).backward()
+        optimizer.step(0.05)
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())

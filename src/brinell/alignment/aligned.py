@@ -9,7 +9,7 @@ from brinell.alignment.inputs import Batch, Inputs, Stream
 from brinell.alignment.speed import rpm_at, with_speed_decoded
 from brinell.alignment.time_base import common_span, on_grid
 from brinell.arrays import FloatArray, IntArray
-from brinell.recording import BLOCK_SAMPLES, Channel, Kind, Recording, names_of
+from brinell.recording import Channel, Kind, Recording, names_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +27,10 @@ class Aligned:
     length: int
 
     def windows(self, starts: IntArray) -> Batch:
-        """The windows that begin at these samples."""
+        """The windows that begin at these samples. All that lies between them is read too."""
         batch: Batch = {}
         for stream in self.inputs.streams:
-            # A stream of one sample is read at the window's middle.
-            first = (
-                starts + (self.inputs.window - stream.samples * stream.step) // 2
-            ) // stream.step
+            first = self.inputs.first_samples(stream, starts)
             cuts = [_cut(channel, first, stream.samples) for channel in self.channels[stream.kind]]
             batch[stream.kind] = np.stack(cuts, axis=1)
         return batch
@@ -116,8 +113,6 @@ def _constants(recording: Recording, kind: Kind) -> dict[str, float]:
 
 def _cut(channel: Channel, starts: IntArray, samples: int) -> FloatArray:
     low, high = int(starts.min()), int(starts.max()) + samples
-    if len(starts) < 4 or high - low > min(BLOCK_SAMPLES, 16 * len(starts) * max(samples, 256)):
-        return np.stack([channel.read(start, start + samples) for start in starts.tolist()])
     span = np.lib.stride_tricks.sliding_window_view(channel.read(low, high), samples)
     windows: FloatArray = span[starts - low]
     return windows

@@ -2,7 +2,7 @@
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from brinell.arrays import FloatArray
+from brinell.arrays import FloatArray, IntArray
 from brinell.bearing import Orders
 from brinell.recording import WAVE_KINDS, Kind
 from brinell.settings import Settings
@@ -42,3 +42,7 @@ class Inputs(Settings):
 
     def stream(self, kind: Kind) -> Stream | None:
         return next((stream for stream in self.streams if stream.kind == kind), None)
+
+    def first_samples(self, stream: Stream, starts: IntArray) -> IntArray:
+        """Where `stream` begins in the windows at `starts`. One sample is read at their middle."""
+        return (starts + (self.window - stream.samples * stream.step) // 2) // stream.step

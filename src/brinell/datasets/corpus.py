@@ -12,7 +12,7 @@ from brinell.datasets.splits import Part
 from brinell.errors import BrinellError
 from brinell.io import Spool
 from brinell.progress import track
-from brinell.recording import Kind
+from brinell.recording import Channel, Kind
 
 # Rows of (recording, first sample).
 Windows = IntArray
@@ -24,9 +24,20 @@ class Corpus:
     def __init__(self, loaded: Sequence[Loaded], inputs: Inputs, labels: Sequence[str]) -> None:
         self.loaded, self.inputs, self.labels = tuple(loaded), inputs, tuple(labels)
         self.classes = np.array([self._class_of(item) for item in loaded])
-        spool = Spool()
-        aligned = [align(item.recording, inputs) for item in loaded]
-        self.aligned = [_stored(a, spool) for a in track(aligned, "Resampling", total=len(aligned))]
+        self._spool = Spool()
+        # For each kind of sensor, where each recording's channels begin in the spool.
+        self._offsets = {s.kind: np.empty((len(loaded), s.count), np.int64) for s in inputs.streams}
+        aligned = list(enumerate(align(item.recording, inputs) for item in loaded))
+        self.aligned = [self._stored(*a) for a in track(aligned, "Resampling", total=len(aligned))]
+
+    def _stored(self, index: int, aligned: Aligned) -> Aligned:
+        """Resamples once, now."""
+        channels: dict[Kind, tuple[Channel, ...]] = dict.fromkeys(aligned.channels, ())
+        for kind, own in aligned.channels.items():
+            for place, channel in enumerate(own):
+                self._offsets[kind][index, place] = len(self._spool)
+                channels[kind] += (stored(channel, self._spool),)
+        return replace(aligned, channels=channels)
 
     def _class_of(self, item: Loaded) -> int:
         def folded(label: str) -> str:
@@ -45,13 +56,11 @@ class Corpus:
         return targets
 
     def cut(self, windows: Windows) -> Batch:
-        batch = {
-            stream.kind: np.empty((len(windows), stream.count, stream.samples), np.float32)
-            for stream in self.inputs.streams
-        }
-        for aligned, rows in self._by_recording(windows):
-            for kind, values in aligned.windows(windows[rows, 1]).items():
-                batch[kind][rows] = values
+        batch: Batch = {}
+        for stream in self.inputs.streams:
+            first = self.inputs.first_samples(stream, windows[:, 1:])
+            starts = self._offsets[stream.kind][windows[:, 0]] + first
+            batch[stream.kind] = self._spool.gather(starts, stream.samples)
         return batch
 
     def powers(self, windows: Windows, kind: Kind) -> FloatArray:
@@ -98,12 +107,3 @@ def typical_levels(corpus: Corpus, part: Part) -> dict[Kind, tuple[float, ...]]:
     # Windows of a sensor that had dropped out have no logarithm, and are passed over.
     means = {kind: np.ma.log(np.concatenate(own)).mean(axis=0) for kind, own in levels.items()}
     return {kind: tuple(np.exp(mean.filled(0)).tolist()) for kind, mean in means.items()}
-
-
-def _stored(aligned: Aligned, spool: Spool) -> Aligned:
-    """Resamples once, now. A channel that needs no resampling stays where it is."""
-    channels = {
-        kind: tuple(c if c in aligned.sources else stored(c, spool) for c in channels)
-        for kind, channels in aligned.channels.items()
-    }
-    return replace(aligned, channels=channels)

@@ -1,5 +1,6 @@
 """Samples that are kept in a temporary file once they are many."""
 
+import mmap
 import tempfile
 import threading
 import weakref
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from brinell.arrays import FloatArray
+from brinell.arrays import FloatArray, IntArray
 from brinell.recording import LazySamples
 
 
@@ -37,6 +38,17 @@ class Spool:
             self._file.seek(start * self._dtype.itemsize)
             self._file.readinto(block.data.cast("B"))
         return block
+
+    def gather(self, starts: IntArray, length: int) -> FloatArray:
+        """(..., length): the values from each of `starts` on."""
+        with self._lock:
+            self._file.rollover()
+            self._file.flush()
+            # Mapping it anew each time lets go of the pages that were read before.
+            mapped = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+        values = np.frombuffer(mapped, self._dtype)
+        rows: FloatArray = np.lib.stride_tricks.sliding_window_view(values, length)[starts]
+        return rows
 
     def samples(self) -> LazySamples:
         return LazySamples(self._length, self.read)

@@ -62,7 +62,7 @@ def monitor(config: PathLike | None = None, *, demo: bool = False, port: int | N
 
 def _run(plant: Plant, chores: list[Callable[[], None]]) -> None:
     tidied = -_TIDY_SECONDS
-    while not plant.stopping.wait(_POLL_SECONDS):
+    while not plant.stopping.is_set():
         try:
             for chore in chores:
                 chore()
@@ -72,6 +72,7 @@ def _run(plant: Plant, chores: list[Callable[[], None]]) -> None:
             plant.report("chores", None)
         except sqlite3.Error as error:
             plant.report("chores", f"The history cannot be written ({one_line(error)}).")
+        plant.stopping.wait(_POLL_SECONDS)
 
 
 def _run_cranes(plant: Plant) -> None:

@@ -1,0 +1,137 @@
+"""Runs the examples of the docs, in a folder with the files that their reader would have."""
+
+import re
+import shlex
+import shutil
+import sys
+import tomllib
+import types
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+import typer
+from test_physics import OUTER, RATE, RPM, struck
+
+import brinell
+from brinell.cli import app
+from brinell.datasets import open_dataset
+from brinell.datasets.public import LAYOUTS
+from brinell.io import ReadOptions
+from brinell.io.reading import READERS
+from brinell.models import MODELS, Model
+from brinell.monitoring import payload
+from brinell.monitoring.config import PlantConfig
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# These take public data and hours, so only their options are checked.
+MEASUREMENTS = ("results.md", "mge-resnet.md", "mtfl-net.md")
+SHORTER = {"train": "--epochs 2", "prune": "--epochs 1", "compare": "--epochs 1 --seeds 1 --jobs 1"}
+
+
+def blocks(page, *languages):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return [(language, text) for language, text in found if language in languages]
+
+
+def commands(text):
+    lines = (shlex.split(line, comments=True) for line in text.replace("\\\n", "").splitlines())
+    return [words[1:] for words in lines if words[:1] == ["brinell"]]
+
+
+@pytest.fixture(scope="session")
+def readers_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reader") / "files"
+    sizes = {"labels": ["normal", "outer"], "seconds": 2, "rpm": RPM}
+    brinell.simulate(folder, bearings=4, **sizes)
+    other = brinell.simulate(folder / "other", bearings=1, seed=1, **sizes).read_text()
+    (folder / "other-rig.csv").write_text(re.sub(r"(?m)^(?=\w+\.npz)", "other/", other))
+    signals = {"pump.wav": OUTER, "new.wav": struck(1, level=0), "route/fan.wav": OUTER}
+    signals |= {"route/pump.wav": struck(1, level=0)}
+    signals |= {f"snapshots/2026-03-0{day}.wav": OUTER for day in range(1, 5)}
+    for name, samples in signals.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        soundfile.write(folder / name, samples, RATE, "FLOAT")
+    return folder
+
+
+@pytest.fixture
+def run_page(readers_files, tmp_path, monkeypatch, command, service):
+    def run(page):
+        monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "work"))
+        names, printed = {}, []
+        for language, text in blocks(page, "sh", "python", "toml"):
+            if language == "python":
+                exec(text, names)
+            if language == "toml":
+                Path("plant.toml").write_text(text)
+            for words in commands(text) if language == "sh" else ():
+                if page.name in MEASUREMENTS or words[0] == "reproduce":
+                    typer.main.get_command(app).commands[words[0]].make_context("", words[1:])
+                elif words[0] == "monitor":
+                    service(*words[1:])
+                else:
+                    shorter = "" if page.name == "README.md" else SHORTER.get(words[0], "")
+                    outcome = command(*words, *shorter.split())
+                    assert outcome.code == 0, (words, outcome.err)
+                    printed.append(outcome.out)
+        return names, printed
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES[1:] if blocks(p, "sh", "python")], ids=lambda p: p.stem
+)
+def test_the_examples_run(page, run_page):
+    _, printed = run_page(page)
+    assert all(text.strip() and "not run" not in text for text in printed)
+
+
+def test_the_readme_runs_as_written(run_page):
+    _, printed = run_page(PAGES[0])
+    verdicts = [text for text in printed if "(confidence" in text]
+    assert len(verdicts) >= 2 and all(": outer (confidence" in text for text in verdicts)
+
+
+def test_the_plant_file_and_the_message_are_valid(monkeypatch):
+    monkeypatch.setenv("BRINELL_MQTT_PASSWORD", "secret")
+    (_, plant), (_, message) = blocks(ROOT / "docs/monitoring.md", "toml", "json")
+    assert len(PlantConfig.model_validate(tomllib.loads(plant)).machines) == 2
+    assert payload.decoded(message.encode(), ReadOptions(), source="")[1].rpm == 1480
+
+
+def test_a_model_a_reader_and_a_data_set_can_be_added(run_page, tones, monkeypatch):
+    names, _ = run_page(ROOT / "docs/architecture.md")
+    monkeypatch.setitem(MODELS, "shallow", Model(names["Shallow"]))
+    assert brinell.train(tones, "run", model="shallow", epochs=10).accuracy > 0.9
+
+    monkeypatch.setitem(sys.modules, "brinell.io.formats.own", types.SimpleNamespace(**names))
+    monkeypatch.setitem(READERS, "own", ((".own",), b"OWN1"))
+    Path("a.bin").write_bytes(b"OWN1" + np.r_[RATE, OUTER].astype("<f4").tobytes())
+    assert brinell.diagnose("a.bin", rpm=RPM, bearing=6205).verdict == "outer"
+
+    monkeypatch.setitem(LAYOUTS, "Rig 7", names["entries"])
+    Path("route/fan.wav").rename("route/rig7_outer_3.wav")
+    Path("route/pump.wav").unlink()
+    assert [(e.label, e.bearing_id) for e in open_dataset("route").entries] == [("outer", "3")]
+
+
+def test_the_architecture_page_lists_the_packages_in_their_order():
+    table = re.findall(
+        r"(?m)^\| (`.*?`) \|", (ROOT / "docs/architecture.md").read_text("utf-8").split("## ")[0]
+    )
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    assert [re.findall(r"\w+", row) for row in table] == [x.split(" | ") for x in layers[::-1]]
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE) if anchor else []
+            assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings], anchor
