@@ -130,8 +130,12 @@ def test_the_architecture_page_lists_the_packages_in_their_order():
 
 def test_links_in_the_docs_lead_somewhere():
     for page in PAGES:
-        for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+        for target, anchor in re.findall(
+            r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")
+        ):
             path = page.parent / target if target else page
             assert path.exists(), (page, target)
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE) if anchor else []
+            headings = (
+                re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if anchor else []
+            )
             assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings], anchor

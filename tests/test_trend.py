@@ -109,7 +109,7 @@ def test_the_command_goes_on_past_a_bad_file(tmp_path, command):
     assert (
         outcome.code == 2
         and "5.npy" in outcome.err
-        and "Waterfall" in (tmp_path / "a.html").read_text()
+        and "Waterfall" in (tmp_path / "a.html").read_text("utf-8")
     )
     with pytest.raises(BrinellError, match="--rate"):
         brinell.trend(tmp_path / "data", rpm=RPM, bearing=BEARING)
