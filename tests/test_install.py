@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
@@ -100,3 +101,7 @@ def test_eemd_runs_with_nowhere_to_keep_compiled_code(python):
     code = "import brinell; print(brinell.dsp.eemd([0, 1] * 8, trials=2).shape)"
     done = python("-c", code, NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator")
     assert done.stdout == "(5, 16)\n"
+
+
+def test_it_tells_its_version(python):
+    assert python("-m", "brinell", "--version").stdout == f"brinell {metadata.version('brinell')}\n"

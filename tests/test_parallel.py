@@ -1,12 +1,14 @@
 import os
 import re
+import subprocess
+import sys
 import time
 
 import numpy as np
 import psutil
 import pytest
 import soundfile
-from conftest import tone
+from conftest import eventually, tone
 from test_physics import HEALTHY, OUTER, RATE, RPM
 
 import brinell
@@ -114,3 +116,27 @@ def test_an_empty_folder_and_no_jobs_are_refused(route, tmp_path, command):
     (tmp_path / "empty").mkdir()
     assert "holds no recordings" in command("diagnose", tmp_path / "empty").err
     assert "--jobs is 0" in command("diagnose", route, *OPTIONS, "--jobs", 0).err
+
+
+def test_workers_run_no_code_that_lies_among_the_data(tmp_path):
+    (tmp_path / "data").mkdir()
+    for name in ("signal", "queue", "loky", "cloudpickle"):
+        (tmp_path / f"data/{name}.py").write_text("open('ran', 'w')")
+    script = "from brinell.parallel import in_workers\nprint(*in_workers(abs, [-1, -2], workers=2))"
+    (tmp_path / "unguarded.py").write_text(script)
+    done = subprocess.run(
+        [sys.executable, "../unguarded.py"], cwd=tmp_path / "data", capture_output=True, text=True
+    )
+    assert (done.stdout, done.stderr) == ("1 2\n", "") and not (tmp_path / "data/ran").exists()
+
+
+def test_workers_end_when_their_parent_is_killed(start):
+    script = (
+        "import os, time; from brinell.parallel import in_workers\n"
+        "for pid in in_workers(lambda s: time.sleep(s) or os.getpid(), [0, 99, 99], workers=2):\n"
+        "    print(pid, flush=True)"
+    )
+    parent = start(sys.executable, "-c", script, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    worker = psutil.Process(int(parent.stdout.readline()))
+    parent.kill()
+    eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, 20)

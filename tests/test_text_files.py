@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import brinell
 from brinell import BrinellError, read
 from brinell.io.formats import delimited
 
@@ -141,3 +142,14 @@ def test_an_uneven_speed_log_is_interpolated(tmp_path):
     grid = speed.start + np.arange(len(speed) - 1) / speed.rate
     assert speed.kind == "speed"
     np.testing.assert_allclose(speed.samples[:-1], 600 + 100 * grid, rtol=1e-6)
+
+
+def test_an_empty_last_column_leaves_the_others_their_names(tmp_path):
+    rows = "".join(f"{n / 1000},{n % 7},1480,\n" for n in range(50))
+    (tmp_path / "a.csv").write_text("time,x,rpm,remark\n" + rows)
+    with pytest.warns(brinell.BrinellWarning, match="column remark holds no numbers"):
+        channels = brinell.read(tmp_path / "a.csv").channels
+    assert [(c.name, c.kind, len(c)) for c in channels] == [
+        ("x", "vibration", 50),
+        ("rpm", "speed", 50),
+    ]

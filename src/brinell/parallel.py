@@ -2,11 +2,13 @@
 
 import os
 import signal
+import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from brinell.errors import BrinellError
@@ -18,12 +20,12 @@ Result = TypeVar("Result")
 # A worker takes half a second to start, so a shorter job is done sooner without any.
 _WORTHWHILE_SECONDS = 1.2
 _CHUNK_SECONDS = 0.1
-# A worker whose parent was killed ends after this long.
-_IDLE_SECONDS = 60
 _ONE_THREAD = {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "POLARS_MAX")
 }
+# Else a new Python imports from the working folder first, where anyone's signal.py may lie.
+_SAFE_PATH = {"PYTHONSAFEPATH": "1"}
 _work: Callable[[Any], Any]
 
 
@@ -71,9 +73,15 @@ def in_workers(
         return
     # Windows can wait for no more processes than this.
     workers = min(workers, 60) if os.name == "nt" else workers
-    pool = loky.ProcessPoolExecutor(
-        workers, timeout=_IDLE_SECONDS, initializer=_begin, initargs=(work,), env=_ONE_THREAD
-    )
+    lifeline, held = multiprocessing.Pipe(duplex=False)
+    with _environment(_SAFE_PATH):
+        pool = loky.ProcessPoolExecutor(
+            workers,
+            initializer=_begin,
+            initargs=(work, lifeline),
+            env=_ONE_THREAD,
+        )
+        pool.submit(int)  # The first task starts all processes.
     waiting = deque(items[first : first + chunk] for first in range(0, len(items), chunk))
     running: deque[Any] = deque()
     try:
@@ -91,13 +99,33 @@ def in_workers(
         ) from error
     finally:
         pool.shutdown(kill_workers=True)
+        held.close()
 
 
-def _begin(work: Callable[[Any], Any]) -> None:
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    added = {name: value for name, value in variables.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
+
+
+def _begin(work: Callable[[Any], Any], lifeline: Any) -> None:
     global _work
     _work = work
     # Ctrl-C reaches the parent too, which ends the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        """The pipe closes when the parent is killed."""
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _run(items: Sequence[Any]) -> list[tuple[Any, list[Warning | str]]]:

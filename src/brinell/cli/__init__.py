@@ -3,6 +3,7 @@
 import gc
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
@@ -14,6 +15,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Finds damage in rolling bearings from vibration, motor current and speed.",
+    epilog="Start with: brinell diagnose pump.wav --rpm 1480 --bearing 6205",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -35,6 +37,26 @@ for command in (
     watching.monitor,
 ):
     app.command()(command)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata
+
+        print(f"brinell {metadata.version('brinell')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_show_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def run() -> None:

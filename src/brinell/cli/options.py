@@ -10,7 +10,6 @@ from typer import Argument, Option
 from brinell.errors import BrinellError
 
 Command = TypeVar("Command", bound=Callable[..., None])
-Files = Annotated[list[Path], Argument(metavar="FILE...", show_default=False)]
 DATA = "A manifest, a folder with a subfolder for each label, or a public data set."
 Data = Annotated[Path, Argument(help=DATA, show_default=False)]
 MovedData = Annotated[Path | None, Option("--data", help="The run's data, if it has moved.")]

@@ -14,7 +14,7 @@ from brinell.errors import BrinellError
 
 @shared.reads_files
 def info(
-    files: shared.Files,
+    files: Annotated[list[Path], Argument(metavar="FILE", show_default=False)],
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
@@ -34,7 +34,7 @@ def diagnose(
     files: Annotated[
         list[Path],
         Argument(
-            metavar="FILE...", help="Recordings, folders of them, or manifests.", show_default=False
+            metavar="FILE", help="Recordings, folders of them, or manifests.", show_default=False
         ),
     ],
     bearing: shared.Bearing = None,

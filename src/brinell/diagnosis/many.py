@@ -2,15 +2,20 @@
 
 from collections import Counter
 
+from brinell.bearing import NORMAL, UNCERTAIN, state_of
 from brinell.charts import Figure, as_text, chart
 from brinell.diagnosis.result import Diagnosis
 from brinell.display import Blocks, Plots, Plotted, Table, number
 
 _MOST_SHOWN = 30
+_COLOURS = {NORMAL: "#237a4b", UNCERTAIN: "#b7791f"}
 
 
 class Diagnoses(Plotted, list[Diagnosis]):
     """A list, in the order of the sources. It shows the most urgent first."""
+
+    def __repr__(self) -> str:
+        return str(self)
 
     def blocks(self) -> Blocks:
         counts = Counter(item.verdict for item in self).most_common()
@@ -32,7 +37,7 @@ class Diagnoses(Plotted, list[Diagnosis]):
                 {
                     "type": "scatter",
                     "mode": "markers",
-                    "marker": {"size": 9},
+                    "marker": {"size": 9, "color": _COLOURS.get(state_of(verdict) or verdict)},
                     "showlegend": True,
                     "name": as_text(verdict),
                     "x": list(own),

@@ -57,6 +57,9 @@ def layout_of(lines: list[str]) -> Layout:
     if skipped > 1 and _is_damaged_first_row(lines[skipped - 2 : skipped], separator, types):
         skipped -= 1
     above = [row for line in lines[:skipped] if (row := cells(line, separator))]
+    # A last column that has a name and no values leaves only its separator in each row.
+    if above and separator != " " and len(above[-1]) == tail[-1].count(separator) + 1:
+        types += ["empty"] * (len(above[-1]) - len(types))
     numbers = [cell for row in rows for cell in row if _type(cell) == "number"]
     decimal_comma = any("," in cell for cell in numbers) and not any("." in c for c in numbers)
     return Layout(separator, decimal_comma, skipped, _columns(above, types, separator))

@@ -7,21 +7,41 @@ from pathlib import Path
 from typing import Any
 
 from brinell.alignment import Batch
+from brinell.arrays import FloatArray
 from brinell.card import Limits, ModelCard
 from brinell.errors import BrinellError, one_line
 from brinell.files import PathLike
+from brinell.frontends import prepared
 from brinell.io.failures import blaming
 from brinell.models import Network
 from brinell.settings import Stored, parse_stored
 from brinell.training.checkpoint import History, load_weights
 from brinell.training.run_config import RUN_VERSION, RunConfig, StoredSplit
-from brinell.training.running import TorchClassifier, placed
+from brinell.training.running import placed, predict
 from brinell.training.samples import PartName, load_samples
 from brinell.training.score import Score
 
 CONFIG, SPLIT, LIMITS = "config.json", "split.json", "limits.json"
 WEIGHTS, HISTORY, METRICS = "weights.safetensors", "history.json", "metrics.json"
 SAMPLES = "samples.safetensors"
+
+
+@dataclass(frozen=True)
+class TorchClassifier:
+    card: ModelCard
+    network: Network[Any]
+    folder: Path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process opens the run for itself."""
+        return getattr, (Run(self.folder), "classifier")
+
+    @property
+    def is_on_gpu(self) -> bool:
+        return next(self.network.parameters()).is_cuda
+
+    def logits(self, batch: Batch) -> FloatArray:
+        return predict(self.network, prepared(batch, self.card.hilbert))
 
 
 @dataclass(frozen=True)
@@ -82,7 +102,7 @@ class Run:
             network=config.network,
             simulated=config.data.simulated,
         )
-        return TorchClassifier(card, self.network)
+        return TorchClassifier(card, self.network, self.folder.absolute())
 
     def samples(self, part: PartName) -> Batch:
         return load_samples(self.folder / SAMPLES, part, self.config.inputs)

@@ -4,7 +4,6 @@ import ctypes
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -12,8 +11,6 @@ from torch import Tensor
 
 from brinell.alignment import Batch
 from brinell.arrays import FloatArray
-from brinell.card import ModelCard
-from brinell.frontends import prepared
 from brinell.models import Network
 from brinell.recording import Kind
 
@@ -72,16 +69,3 @@ def predict(network: Network[Any], batch: Batch, *, bfloat16: bool = False) -> F
     parts = zip(*(t.split(_WINDOWS_A_PASS) for t in tensors(batch, network).values()), strict=True)
     logits = [forward(network, dict(zip(batch, p, strict=True)), bfloat16=bfloat16) for p in parts]
     return torch.cat(logits).cpu().numpy()
-
-
-@dataclass(frozen=True)
-class TorchClassifier:
-    card: ModelCard
-    network: Network[Any]
-
-    @property
-    def is_on_gpu(self) -> bool:
-        return next(self.network.parameters()).is_cuda
-
-    def logits(self, batch: Batch) -> FloatArray:
-        return predict(self.network, prepared(batch, self.card.hilbert))
