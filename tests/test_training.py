@@ -253,3 +253,10 @@ def test_the_optimizer_equals_pytorchs(recipe):
         optimizer.step(0.05)
         reference.step()
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
+
+
+def test_windows_beyond_a_recordings_end_are_refused(tone_run, tmp_path):
+    manifest = write_tones(tmp_path)
+    manifest.write_text(manifest.read_text().replace(str(RATE), str(2 * RATE)))
+    with pytest.raises(BrinellError, match="Has its sample rate been changed"):
+        brinell.evaluate(tone_run, manifest)

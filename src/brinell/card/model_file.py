@@ -13,6 +13,10 @@ from brinell.errors import BrinellError, one_line
 from brinell.frontends import prepared
 from brinell.settings import parse_stored
 
+# The key under which an ONNX file's metadata holds the card.
+METADATA_KEY = "brinell"
+# Its SHA-256, taken with the blank in place of the checksum itself.
+CHECKSUM_KEY, BLANK_CHECKSUM = "brinell_sha256", "checksum".ljust(64, "-")
 MAX_MODEL_BYTES = 1 << 31
 # Larger batches gain no speed, and their feature maps would crowd the memory.
 _BYTES_A_PASS = 1 << 17
@@ -65,12 +69,6 @@ class ModelFile:
         ]
         logits: FloatArray = passes[0] if len(passes) == 1 else np.concatenate(passes)
         return logits
-
-
-# The key under which an ONNX file's metadata holds the card.
-METADATA_KEY = "brinell"
-# Its SHA-256, taken with the blank in place of the checksum itself.
-CHECKSUM_KEY, BLANK_CHECKSUM = "brinell_sha256", "checksum".ljust(64, "-")
 
 
 def sealed(content: bytes) -> bytes:

@@ -62,8 +62,9 @@ def _options(
 def run() -> None:
     """The command, as a process of its own."""
     # Libraries make many objects that live to the end. Collecting among them while they are
-    # imported, and again at exit, takes a fifth of a short command's time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # imported, and again at exit, takes a fifth of a short command's time. A service runs long.
+    if "monitor" not in sys.argv[1:2]:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         main()
     finally:

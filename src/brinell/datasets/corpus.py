@@ -29,6 +29,7 @@ class Corpus:
         self._offsets = {s.kind: np.empty((len(loaded), s.count), np.int64) for s in inputs.streams}
         aligned = list(enumerate(align(item.recording, inputs) for item in loaded))
         self.aligned = [self._stored(*a) for a in track(aligned, "Resampling", total=len(aligned))]
+        self._lengths = np.array([own.length for own in self.aligned])
 
     def _stored(self, index: int, aligned: Aligned) -> Aligned:
         """Resamples once, now."""
@@ -56,6 +57,10 @@ class Corpus:
         return targets
 
     def cut(self, windows: Windows) -> Batch:
+        for index, _ in windows[windows[:, 1] + self.inputs.window > self._lengths[windows[:, 0]]]:
+            raise self.aligned[index].recording.error(
+                "is shorter than when the run was trained on it. Has its sample rate been changed?"
+            )
         batch: Batch = {}
         for stream in self.inputs.streams:
             first = self.inputs.first_samples(stream, windows[:, 1:])

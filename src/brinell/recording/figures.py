@@ -4,14 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from brinell.charts import (
-    MOST_POINTS,
-    Figure,
-    as_text,
-    chart,
-    even_line,
-    peak_hold,
-)
+from brinell.charts import MOST_POINTS, Figure, as_text, chart, even_line, peak_hold
 from brinell.recording.channel import BLOCK_SAMPLES, Channel
 from brinell.recording.spectrum import power_spectrum
 

@@ -14,10 +14,7 @@ from brinell.files import PARTIAL_SUFFIX, write_text
 from brinell.models import Network
 from brinell.training.checkpoint import History, save_weights
 from brinell.training.run import CONFIG, HISTORY, LIMITS, METRICS, SAMPLES, SPLIT, WEIGHTS, Run
-from brinell.training.run_config import (
-    RunConfig,
-    StoredSplit,
-)
+from brinell.training.run_config import RunConfig, StoredSplit
 from brinell.training.score import Score
 
 _CHECKPOINTS, _LOCK = "checkpoint*.safetensors", ".lock"
