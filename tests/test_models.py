@@ -78,9 +78,10 @@ class TestContract:
         classifier = graphs.classifier_graph(network, temperature=1.0)
         model = graphs.joined(graphs.front_end_graph(network), classifier)
         batch = windows(network, 3)
+        batch["vibration"][0] = 0  # A sensor that has dropped out.
         session = onnxruntime.InferenceSession(model.SerializeToString())
         logits, _ = session.run(None, {kind: values.numpy() for kind, values in batch.items()})
-        np.testing.assert_allclose(logits, network(batch), atol=2e-3, rtol=1e-3)
+        np.testing.assert_allclose(logits, network(batch), atol=2e-3, rtol=1e-3, equal_nan=False)
 
 
 @pytest.mark.parametrize("name", ["mge-resnet", "mtfl-net", "compact", "order-net"])

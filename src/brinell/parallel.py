@@ -26,6 +26,8 @@ _ONE_THREAD = {
 }
 # Else a new Python imports from the working folder first, where anyone's signal.py may lie.
 _SAFE_PATH = {"PYTHONSAFEPATH": "1"}
+# loky would take the memory that training needs for a leak, and warn of it.
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 _work: Callable[[Any], Any]
 
 
@@ -79,7 +81,7 @@ def in_workers(
             workers,
             initializer=_begin,
             initargs=(work, lifeline),
-            env=_ONE_THREAD,
+            env=_ONE_THREAD | _NO_RESTARTS,
         )
         pool.submit(int)  # The first task starts all processes.
     waiting = deque(items[first : first + chunk] for first in range(0, len(items), chunk))

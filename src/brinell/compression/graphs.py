@@ -37,7 +37,9 @@ def front_end_graph(network: Network[Any]) -> onnx.ModelProto:
         network, lambda tensors: network.front_end(dict(zip(example, tensors, strict=True)))
     )
     outputs = _feature_names(len(network.front_end(example)))
-    return _traced(part, list(example.values()), list(example), outputs, prefix="front_end/")
+    # The exporter's optimiser takes a tiny floor for zero and drops it, which lets in log(0).
+    tensors = list(example.values())
+    return _traced(part, tensors, list(example), outputs, prefix="front_end/", optimise=False)
 
 
 def classifier_graph(network: Network[Any], *, temperature: float) -> onnx.ModelProto:
@@ -105,7 +107,13 @@ def _feature_names(count: int) -> list[str]:
 
 
 def _traced(
-    part: _Part, example: list[Tensor], inputs: list[str], outputs: list[str], *, prefix: str
+    part: _Part,
+    example: list[Tensor],
+    inputs: list[str],
+    outputs: list[str],
+    *,
+    prefix: str,
+    optimise: bool = True,
 ) -> onnx.ModelProto:
     with _quiet():
         program = torch.onnx.export(
@@ -116,6 +124,7 @@ def _traced(
             dynamic_shapes=([{0: torch.export.Dim.DYNAMIC} for _ in example],),
             opset_version=OPSET,
             dynamo=True,
+            optimize=optimise,
             verbose=False,
         )
     assert program is not None
