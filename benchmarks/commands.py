@@ -105,52 +105,29 @@ def measured(case: Case, small: Values, values: Values, scratch: Path) -> list[s
         call = whole(code_of("brinell", case.call), values, scratch).seconds
     else:
         call = case.call and warm("brinell", case.call, small, values, scratch)
-    cells = [
-        f"{ours.seconds:.3g}",
-        f"{ours.megabytes:.0f}",
-        "",
-        "",
-        "",
-        f"{call:.3g}" if call else "",
-        "",
-        "",
-    ]
+    peer, peer_call = ["", "", ""], ["", ""]
     if case.peer:
-        peer = whole(code_of("peers", case.peer), values, scratch)
-        peer_call = warm("peers", case.peer, small, values, scratch)
-        cells[2:5] = (
-            f"{peer.seconds:.3g}",
-            f"{peer.megabytes:.0f}",
-            f"{peer.seconds / ours.seconds:.1f}",
-        )
-        cells[6:] = f"{peer_call:.3g}", f"{peer_call / call:.1f}"
-    return cells
+        theirs = whole(code_of("peers", case.peer), values, scratch)
+        peer = [*_cost(theirs), f"{theirs.seconds / ours.seconds:.1f}"]
+        seconds = warm("peers", case.peer, small, values, scratch)
+        peer_call = [f"{seconds:.3g}", f"{seconds / call:.1f}"]
+    return [*_cost(ours), *peer, f"{call:.3g}" if call else "", *peer_call]
+
+
+def _cost(process: Process) -> list[str]:
+    return [f"{process.seconds:.3g}", f"{process.megabytes:.0f}"]
 
 
 def main() -> None:
     from inputs import Inputs
 
-    header = (
-        "command",
-        "input",
-        "s",
-        "MB",
-        "peer, s",
-        "MB",
-        "times",
-        "call, s",
-        "peer, s",
-        "times",
-    )
-    row(*header)
-    row(*["---"] * len(header))
+    row("command | input | s | MB | peer, s | MB | times | call, s | peer, s | times")
+    row(*["---"] * 10)
     with tempfile.TemporaryDirectory() as folder:
         scales = [Inputs(Path(folder, f"x{scale}"), scale) for scale in (1, 10)]
         for case in CASES:
-            names = {"size", *re.findall(r"{(\w+)}", f"{case.command} {case.peer}")} - {
-                "out",
-                "plant",
-            }
+            named = re.findall(r"{(\w+)}", f"{case.command} {case.peer}")
+            names = {"size", *named} - {"out", "plant"}
             is_wanted = not sys.argv[1:] or any(word in case.name for word in sys.argv[1:])
             if not is_wanted or ("cwru" in names and "BRINELL_TEST_DATA" not in os.environ):
                 continue

@@ -258,5 +258,8 @@ def test_the_optimizer_equals_pytorchs(recipe):
 def test_windows_beyond_a_recordings_end_are_refused(tone_run, tmp_path):
     manifest = write_tones(tmp_path)
     manifest.write_text(manifest.read_text().replace(str(RATE), str(2 * RATE)))
-    with pytest.raises(BrinellError, match="Has its sample rate been changed"):
+    with (
+        pytest.warns(BrinellWarning),
+        pytest.raises(BrinellError, match="sample rate been changed"),
+    ):
         brinell.evaluate(tone_run, manifest)
