@@ -57,8 +57,9 @@ class Corpus:
         return targets
 
     def cut(self, windows: Windows) -> Batch:
-        for index, _ in windows[windows[:, 1] + self.inputs.window > self._lengths[windows[:, 0]]]:
-            raise self.aligned[index].recording.error(
+        overruns = windows[:, 1] + self.inputs.window > self._lengths[windows[:, 0]]
+        if overruns.any():
+            raise self.aligned[windows[overruns.argmax(), 0]].recording.error(
                 "is shorter than when the run was trained on it. Has its sample rate been changed?"
             )
         batch: Batch = {}

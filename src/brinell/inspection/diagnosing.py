@@ -14,7 +14,7 @@ from brinell.inspection.options import (
     reading_in,
     report_in,
 )
-from brinell.inspection.sources import Reader, is_collection, is_path, readers_of
+from brinell.inspection.sources import Reader, is_path, readers_of
 from brinell.io import Source
 from brinell.parallel import each
 from brinell.progress import track
@@ -51,7 +51,9 @@ def diagnose(
         if isinstance(outcome, BrinellError):
             raise outcome
         diagnoses.append(outcome)
-    return diagnoses if is_list or is_collection(source, reading_in(options)) else diagnoses[0]
+    # A folder or a manifest gives diagnoses of other files than itself.
+    is_many = is_list or (is_path(source) and diagnoses[0].file != str(source))
+    return diagnoses if is_many else diagnoses[0]
 
 
 def diagnose_each(
@@ -61,10 +63,11 @@ def diagnose_each(
     reading, path, model = reading_in(options), report_in(options), model_in(options)
     diagnoser = Diagnoser(bearings_in(options), model, options.get("unit"), options.get("machine"))
     readers = [reader for source in sources for reader in readers_of(source, reading)]
-    are_many_files = len(readers) > 1 and all(map(is_path, sources))
-    work = _Work(diagnoser, makes_sections=path is not None, keeps_samples=not are_many_files)
-    jobs = jobs_in(options, model)
-    done = each(work, list(enumerate(readers)), jobs=jobs if all(map(is_path, sources)) else 1)
+    are_files = all(map(is_path, sources))
+    work = _Work(
+        diagnoser, makes_sections=path is not None, keeps_samples=not are_files or len(readers) == 1
+    )
+    done = each(work, list(enumerate(readers)), jobs=jobs_in(options, model) if are_files else 1)
     outcomes = track(done, "Diagnosing", total=len(readers))
     if path is None:
         yield from (outcome for outcome, _ in outcomes)

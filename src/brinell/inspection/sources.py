@@ -19,7 +19,7 @@ def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def is_collection(source: Any, reading: ReadOptions) -> bool:
+def _is_collection(source: Any, reading: ReadOptions) -> bool:
     """Whether it is a folder or a manifest."""
     if not is_path(source):
         return False
@@ -27,7 +27,7 @@ def is_collection(source: Any, reading: ReadOptions) -> bool:
 
 
 def readers_of(source: Any, reading: ReadOptions) -> list[Reader]:
-    if not is_collection(source, reading):
+    if not _is_collection(source, reading):
         return [partial(read_with, source, reading)]
     listing = manifest_in(Path(source)) if Path(source).is_dir() else Path(source)
     if listing is None:

@@ -27,7 +27,7 @@ def recordings_in(folder: Path, *, encoding: str | None = None) -> list[Path]:
         for path in sorted(folder.rglob("*"), key=lambda path: path.parts)
         if path.is_file() and not any(map(is_hidden, path.relative_to(folder).parts))
     ]
-    recordings = [p for p in files if _is_recording(p) and not is_manifest(p, encoding=encoding)]
+    recordings = [path for path in files if _is_recording(path, encoding)]
     if not recordings:
         raise BrinellError(f"{folder}: holds no recordings.")
     if others := sorted(set(files) - set(recordings)):
@@ -38,7 +38,11 @@ def recordings_in(folder: Path, *, encoding: str | None = None) -> list[Path]:
     return recordings
 
 
-def _is_recording(path: Path) -> bool:
+def _is_recording(path: Path, encoding: str | None) -> bool:
+    # To look into a workbook is to read all of it, so those are known by name alone.
+    is_workbook = path.suffix.lower() == ".xlsx"
+    if path.name in MANIFEST_NAMES if is_workbook else is_manifest(path, encoding=encoding):
+        return False
     is_note = path.stem.casefold() in ("readme", "license", "notes")
     # Loggers name files by their time, which leaves digits where an extension would be.
     has_no_extension = not path.suffix or path.suffix[1:].isdigit()
