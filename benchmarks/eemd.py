@@ -8,7 +8,7 @@ from PyEMD import EEMD, EMD
 from timing import median_seconds, row
 
 from brinell import dsp
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 
 
 def pyemd(signal: FloatArray, trials: int, *, sifts: int | None = 10) -> FloatArray:

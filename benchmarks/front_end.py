@@ -11,13 +11,13 @@ from scipy import signal
 from timing import median_seconds, row
 
 from brinell import dsp
-from brinell.arrays import FloatArray
-from brinell.bearing import orders_of
+from brinell._support.arrays import FloatArray
 from brinell.frontends import HilbertHuang
-from brinell.models.packet_images import PacketImages, colour_mapped
-from brinell.simulation import random_machine, record
+from brinell.machine import orders_of
+from brinell.models.packet_images import PacketImages, PictureSettings, colour_mapped
+from brinell.simulation import random_rig, record
 
-IMAGES = PacketImages(window=1024, bands=range(5), levels=[1.0], size=64)
+IMAGES = PacketImages(PictureSettings(), window=1024, bands=range(5), levels=[1.0], size=64)
 
 
 def ours(window: FloatArray, sifts: int | None) -> None:
@@ -39,7 +39,7 @@ def main() -> None:
     torch.set_num_threads(1)
     numba.set_num_threads(1)
     rng = np.random.default_rng(0)
-    made = record(random_machine(rng, orders=orders_of(6203)[0]), rng, seconds=0.25, rpm=1500)
+    made = record(random_rig(rng, orders=orders_of(6203)), rng, seconds=0.25, rpm=1500)
     parts = [dsp.resample(c.samples, rate=c.rate, to=64_000)[2000:3024] for c in made.channels[:3]]
     window = np.array(parts, dtype=np.float32)
     row("sifting", "Brinell, ms", "libraries, ms", "times", "16,000 windows on one core")

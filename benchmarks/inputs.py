@@ -12,10 +12,10 @@ import soundfile
 from peers import RPM
 
 import brinell
-from brinell.arrays import FloatArray
-from brinell.bearing import orders_of
-from brinell.progress import quietly
-from brinell.simulation import random_machine, record
+from brinell._support.arrays import FloatArray
+from brinell._support.progress import quietly
+from brinell.machine import orders_of
+from brinell.simulation import random_rig, record
 
 SEED = 2027
 LABELS = ("normal", "inner", "outer", "ball")
@@ -23,7 +23,7 @@ LABELS = ("normal", "inner", "outer", "ball")
 
 def _vibration(number: int, *, seconds: float, rate: int) -> FloatArray:
     rng = np.random.default_rng([SEED, number])
-    machine = random_machine(rng, orders=orders_of(6205)[0], label=LABELS[(number + 2) % 4])
+    machine = random_rig(rng, orders=orders_of(6205), label=LABELS[(number + 2) % 4])
     made = record(machine, rng, seconds=seconds, rpm=RPM, rate=rate, current=False)
     return made.channels[0].samples
 

@@ -14,10 +14,10 @@ import onnxruntime
 from timing import in_a_new_process, median_seconds, python, row
 
 import brinell
-from brinell.card.model_file import ModelFile
-from brinell.compression.exporting import features_of, plain_copy
 from brinell.frontends import prepared
+from brinell.inference.model_file import ModelFile
 from brinell.training import Run
+from brinell.training.compression.exporting import features_of, plain_copy
 
 _ONE_WINDOW = """
 import numpy as np, pathlib

@@ -16,12 +16,12 @@ import numpy as np
 from timing import row
 
 from brinell import Recording
-from brinell.bearing import orders_of
-from brinell.card.model_file import ModelFile
-from brinell.monitoring import payload
-from brinell.monitoring.config import Machine, PlantConfig
+from brinell.inference.model_file import ModelFile
+from brinell.machine import orders_of
 from brinell.monitoring.plant import Plant
-from brinell.simulation import random_machine, record
+from brinell.monitoring.plant_file import Machine, PlantConfig
+from brinell.monitoring.sources import payload
+from brinell.simulation import random_rig, record
 
 RATE, BLOCK_SECONDS = 25_600, 5.0
 
@@ -29,7 +29,7 @@ RATE, BLOCK_SECONDS = 25_600, 5.0
 def block(seed: int, *, vibrations: int = 1, current: bool = False) -> Recording:
     """Every other simulated machine is damaged."""
     rng = np.random.default_rng(seed)
-    machine = random_machine(rng, orders=orders_of(6205)[0], label=("normal", "outer")[seed % 2])
+    machine = random_rig(rng, orders=orders_of(6205), label=("normal", "outer")[seed % 2])
     run = partial(record, machine, rng, seconds=BLOCK_SECONDS, rpm=1480, rate=RATE, current=current)
     sensors = [replace(run().channels[0], name=f"sensor {n}") for n in range(vibrations)]
     return Recording((*sensors, *run().of_kind("current")), rpm=1480)

@@ -15,7 +15,7 @@ from monitor_capacity import BLOCK_SECONDS, block
 from paho.mqtt import publish
 from timing import row
 
-from brinell.monitoring import payload
+from brinell.monitoring.sources import payload
 
 MINUTES, MACHINES, SENSORS = 20, 10, 5
 

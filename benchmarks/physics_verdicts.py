@@ -10,7 +10,7 @@ from timing import real_data, row
 import brinell
 from brinell import Geometry, Recording
 from brinell.datasets import open_dataset
-from brinell.simulation import random_machine, record
+from brinell.simulation import random_rig, record
 
 IMS = Geometry(16, 0.331, 2.815, 15.17).orders
 
@@ -36,7 +36,7 @@ def cases() -> Iterator[tuple[str, str, Recording]]:
         rng = np.random.default_rng([2027, number])
         orders = Geometry(int(rng.integers(7, 17)), rng.uniform(0.12, 0.26), 1).orders
         rpm = rng.uniform(680, 2460) if number % 2 else None
-        made = record(random_machine(rng, orders=orders), rng, seconds=4, rpm=rpm, current=False)
+        made = record(random_rig(rng, orders=orders), rng, seconds=4, rpm=rpm, current=False)
         speed = made.channels if rpm is None else made.channels[:1]
         yield "simulated healthy", "normal", replace(made, channels=speed, orders=orders)
 

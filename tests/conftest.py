@@ -4,43 +4,23 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
-import numpy as np
 import pytest
 from hypothesis import settings
 
 import brinell
 from brinell.cli import main
+from tests.helpers.tones import write_tones
+from tests.helpers.waiting import eventually
 
 # Test workers share the cores, and spinning threads would slow them all.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
-
-RATE = 8000
-TONES = {"low": 400, "middle": 1300, "high": 2900}
-
-
-def tone(label, *, seconds=3.0, rate=RATE, seed=0):
-    """A signal that any model tells from the other labels' at once."""
-    rng = np.random.default_rng([seed, TONES[label]])
-    times = np.arange(round(seconds * rate)) / rate
-    noise = 0.1 * np.sqrt(rate / RATE) * rng.standard_normal(len(times))
-    return (np.sin(2 * np.pi * TONES[label] * times) + noise).astype(np.float32)
-
-
-def write_tones(folder):
-    folder.mkdir(exist_ok=True)
-    for label in TONES:
-        np.save(folder / f"{label}.npy", tone(label))
-    rows = "".join(f"{label}.npy,{label},{RATE},1500\n" for label in TONES)
-    (folder / "tones.csv").write_text("path,label,rate,rpm\n" + rows)
-    return folder / "tones.csv"
 
 
 @dataclass
@@ -116,14 +96,6 @@ def browser():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
-    return outcome
 
 
 @pytest.fixture

@@ -12,17 +12,17 @@ import numpy as np
 import pytest
 import soundfile
 import typer
-from test_physics import OUTER, RATE, RPM, struck
 
 import brinell
 from brinell.cli import app
 from brinell.datasets import open_dataset
 from brinell.datasets.public import LAYOUTS
-from brinell.io import ReadOptions
+from brinell.io import Reading
 from brinell.io.reading import READERS
 from brinell.models import MODELS, Model
-from brinell.monitoring import payload
-from brinell.monitoring.config import PlantConfig
+from brinell.monitoring.plant_file import PlantConfig
+from brinell.monitoring.sources import payload
+from tests.helpers.signals import OUTER, RATE, RPM, struck
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -100,7 +100,7 @@ def test_the_plant_file_and_the_message_are_valid(monkeypatch):
     monkeypatch.setenv("BRINELL_MQTT_PASSWORD", "secret")
     (_, plant), (_, message) = blocks(ROOT / "docs/monitoring.md", "toml", "json")
     assert len(PlantConfig.model_validate(tomllib.loads(plant)).machines) == 2
-    assert payload.decoded(message.encode(), ReadOptions(), source="")[1].rpm == 1480
+    assert payload.decoded(message.encode(), Reading(), source="")[1].rpm == 1480
 
 
 def test_a_model_a_reader_and_a_data_set_can_be_added(run_page, tones, monkeypatch):

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from conftest import RATE as TONE_RATE
-from conftest import tone
-from test_physics import OUTER, RATE, RPM
 
 import brinell
+from tests.helpers.signals import OUTER, RATE, RPM
+from tests.helpers.tones import RATE as TONE_RATE
+from tests.helpers.tones import tone
 
 
 @pytest.fixture

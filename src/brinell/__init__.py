@@ -8,13 +8,12 @@ __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 _NAMES_OF_EXTRA = {
     "train": "BearingClassifier Exported Results Run Score compare demo evaluate export prune "
     "report_run reproduce train",
-    "monitor": "monitor",
 }
 
 
 def __dir__() -> list[str]:
     """Without the names whose extra is missing, on which `help(brinell)` would fail."""
-    from brinell.extras import missing
+    from brinell._support.extras import missing
 
     lacking = " ".join(names for extra, names in _NAMES_OF_EXTRA.items() if missing(extra))
     return sorted(set(__all__) - set(lacking.split()))

@@ -14,10 +14,12 @@ import pytest
 from fastapi.testclient import TestClient
 
 import brinell
-from brinell.monitoring.config import read_config
-from brinell.monitoring.dashboard import dashboard
+from brinell.models import MODELS
 from brinell.monitoring.plant import Plant
-from released import signals
+from brinell.monitoring.plant_file import read_config
+from brinell.monitoring.web.dashboard import dashboard
+from brinell.training.migrations import migrated_config
+from tests.released import signals
 
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "0.2.0.json").read_text())
@@ -92,3 +94,29 @@ def test_a_history_keeps_its_alarm_and_goes_on():
     page = TestClient(dashboard(plant), base_url="http://localhost").get("/alarms/1").text
     assert "damage to the outer race" in page
     plant.history.close()
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_version_1_has_every_setting_pinned_that_it_did_not_store(name):
+    """A new setting needs a migration. Without one, old runs would follow its default."""
+    stored = {"widths", "window", "level", "levels", "packets", "low_rpm", "current_samples"}
+    stored |= {"rgb", "by_angle", "trials", "sifts", "fusion", "speed", "fixed_rpm", "residual"}
+    stored |= {"attention", "reduction", "scaling", "field", "ghost", "multiscale", "eca"}
+    stored |= {"size"} if name.startswith("mge") else set()
+    old = json.loads(Path("compact/config.json").read_text()) | {"model": name, "network": {}}
+    pinned, today = (
+        migrated_config(old)["network"],
+        MODELS[name].network.default_config.model_dump(),
+    )
+
+    def keys(settings):
+        return {k: sorted(v) if isinstance(v, dict) else None for k, v in settings.items()}
+
+    assert keys(pinned) == keys({key: today[key] for key in today.keys() - stored})
+
+
+@pytest.mark.parametrize("name", ["compact", "model.onnx"])
+def test_not_ok_is_not_normal(name):
+    np.savez("new.npz", **signals.channels(True, 7, seconds=1))
+    found = brinell.diagnose("new.npz", model=name)
+    assert (found.verdict, found.state, found.condition) == ("not_ok", "fault", "plan")

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from brinell.cli import learning, recordings, studies, watching
-from brinell.cli.output import complain
-from brinell.errors import BrinellError, BrinellWarning
+from brinell.cli.output import complain, logging_to_terminal
+from brinell.errors import BrinellError, BrinellWarning, speaking
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -72,7 +72,7 @@ def run() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), speaking("command"), logging_to_terminal():
         warnings.simplefilter("default", BrinellWarning)
         warnings.showwarning = lambda message, *_, **__: complain(message, kind="warning")
         try:

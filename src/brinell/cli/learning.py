@@ -6,9 +6,9 @@ from typing import Annotated, Any, cast
 from typer import Argument, Option
 
 import brinell
+from brinell._support.progress import say
 from brinell.cli import options as shared
 from brinell.cli.output import show, show_each
-from brinell.progress import say
 
 
 def demo(
@@ -40,6 +40,8 @@ def train(
     changes: shared.Changes = None,
     sensors: Annotated[str, Option(help="Kinds to use, as vibration,current,speed.")] = "",
     states: shared.States = "",
+    meanings: shared.Meanings = None,
+    catalogue: shared.Catalogue = None,
     overwrite: shared.Overwrite = False,
     as_json: shared.Json = False,
     **reading: Any,
@@ -56,6 +58,8 @@ def train(
             options=shared.changes_of(changes),
             sensors=cast(Any, shared.listed(sensors)),
             states=shared.listed(states),
+            meanings=shared.pairs_of(meanings, "--meaning"),
+            catalogue=catalogue,
             overwrite=overwrite,
             **reading,
         )
@@ -73,6 +77,7 @@ def evaluate(
     noise: shared.Noise = "white",
     model_file: Annotated[Path | None, Option(help="Score this export of the run.")] = None,
     states: shared.States = "",
+    catalogue: shared.Catalogue = None,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
@@ -84,6 +89,7 @@ def evaluate(
         noise=cast(Any, noise),
         model_file=model_file,
         states=shared.listed(states),
+        catalogue=catalogue,
         **reading,
     )
     show_each([score], as_json)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from typer import Argument, Option
 
 from brinell.errors import BrinellError
+from brinell.io.options import OPTIONS, with_keywords
 
 Command = TypeVar("Command", bound=Callable[..., None])
 DATA = "A manifest, a folder with a subfolder for each label, or a public data set."
@@ -18,10 +19,23 @@ RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run folder.", show_d
 Output = Annotated[Path, Option("--output", "-o", help="Where to write.", show_default=False)]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
-Bearing = Annotated[
-    str | None, Option(help="As 6205-2RS, or as balls=9,ball=7.94,pitch=39.04,angle=0.")
+Machine = Annotated[
+    str | None,
+    Option(metavar="FILE_OR_CLASS", help="A machine file, or an ISO class such as medium-rigid."),
 ]
-Orders = Annotated[str | None, Option(help="As bpfo=3.58,bpfi=5.42,bsf=2.36,ftf=0.40.")]
+Bearing = Annotated[
+    list[str] | None,
+    Option(help="As 6205-2RS, or as balls=9,ball=7.94,pitch=39.04,angle=0; repeatable."),
+]
+Orders = Annotated[
+    list[str] | None, Option(help="As bpfo=3.58,bpfi=5.42, perhaps with bsf and ftf; repeatable.")
+]
+Meanings = Annotated[
+    list[str] | None,
+    Option(
+        "--meaning", metavar="LABEL=STATE", help="What a label means, as K003=normal; repeatable."
+    ),
+]
 Catalogue = Annotated[Path | None, Option(help="Your own table of bearings.")]
 Model = Annotated[Path | None, Option(metavar="RUN_OR_FILE", help="A trained model.")]
 Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write the evidence.")]
@@ -38,33 +52,23 @@ Changes = Annotated[
 ]
 
 
-_READING: dict[str, Any] = {
-    "rate": (float | None, Option(metavar="HZ", help="Sample rate, if a file has none.")),
-    "rpm": (float | None, Option("--rpm", metavar="RPM", help="Shaft speed.")),
-    "channel": (list[str] | None, Option(metavar="NAME", help="Use this channel; repeatable.")),
-    "sheet": (str | None, Option(metavar="NAME", help="Of a workbook that has several.")),
-    "sensitivity": (str | None, Option(help="Of samples in volts: 100 (mV/g), 0.1V/g, 50g/FS.")),
-    "pulses_per_rev": (float | None, Option(help="Of a tachometer channel.")),
-    "encoding": (str | None, Option(help="Of text that is not UTF-8, such as cp1252.")),
-    "ignore_time": (bool, Option("--ignore-time", help="Take rows as evenly spaced at --rate.")),
-}
-
-
 def reads_files(command: Command) -> Command:
     """Gives a command's `**reading` the options that say how files are read."""
-    signature = inspect.signature(command)
-    own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-    added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=False if kind is bool else None,
-            annotation=Annotated[kind, option],
+    keywords = []
+    for name, about in OPTIONS.items():
+        is_flag, is_list = about.written_as is bool, about.written_as is list
+        kind: Any = bool if is_flag else (list[str] if is_list else about.written_as) | None
+        text = about.help + (" Repeatable." if is_list else "")
+        option = Option(f"--{name.replace('_', '-')}", metavar=about.metavar, help=text)
+        keywords.append(
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=False if is_flag else None,
+                annotation=Annotated[kind, option],
+            )
         )
-        for name, (kind, option) in _READING.items()
-    ]
-    command.__signature__ = signature.replace(parameters=own + added)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
+    with_keywords(command, keywords)
     return command
 
 
@@ -72,11 +76,16 @@ def listed(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def changes_of(pairs: list[str] | None) -> dict[str, str | None]:
-    changes: dict[str, str | None] = {}
-    for pair in pairs or []:
+def pairs_of(typed: list[str] | None, flag: str) -> dict[str, str]:
+    pairs = {}
+    for pair in typed or []:
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not equals:
-            raise BrinellError(f"--set {pair} has no value. Write it as KEY=VALUE.")
-        changes[key] = None if value.casefold() == "none" else value
-    return changes
+            raise BrinellError(f"{flag} {pair} has no value. Write it as KEY=VALUE.")
+        pairs[key] = value
+    return pairs
+
+
+def changes_of(typed: list[str] | None) -> dict[str, str | None]:
+    pairs = pairs_of(typed, "--set")
+    return {key: None if value.casefold() == "none" else value for key, value in pairs.items()}

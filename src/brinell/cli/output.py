@@ -1,13 +1,16 @@
 """Results as JSON Lines or for a terminal. Names from users' files are shown as plain text."""
 
 import json
+import logging
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 from typer import Exit
 
-from brinell.display import printable
+from brinell._support.progress import logger
+from brinell._support.shown import printable
 from brinell.errors import BrinellError
 
 
@@ -23,6 +26,26 @@ def write(shown: object) -> None:
 
 def complain(message: object, *, kind: str = "error") -> None:
     print(f"{kind}: {printable(message)}", file=sys.stderr, flush=True)
+
+
+class _Terminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            complain(record.getMessage(), kind="warning")
+        else:
+            print(printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def logging_to_terminal() -> Iterator[None]:
+    handler, level = _Terminal(), logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def json_line(values: Mapping[str, Any]) -> None:

@@ -1,15 +1,16 @@
 """The commands of the base install."""
 
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import brinell
+from brinell._support.shown import printable
 from brinell.cli import options as shared
 from brinell.cli.output import json_line, show_each, write
-from brinell.display import printable
 from brinell.errors import BrinellError
+from brinell.io.options import checked_reading
 
 
 @shared.reads_files
@@ -37,37 +38,30 @@ def diagnose(
             metavar="FILE", help="Recordings, folders of them, or manifests.", show_default=False
         ),
     ],
+    machine: shared.Machine = None,
     bearing: shared.Bearing = None,
     orders: shared.Orders = None,
     catalogue: shared.Catalogue = None,
     model: shared.Model = None,
     report: shared.Report = None,
     overwrite: shared.Overwrite = False,
-    unit: Annotated[str | None, Option(help="Of the vibration: g, m/s2, mm/s, ...")] = None,
-    machine: Annotated[
-        str | None,
-        Option(help="ISO 20816-3 class: medium-rigid, medium-flexible, large-rigid, ..."),
-    ] = None,
     jobs: shared.Jobs = None,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
-    """Say which part of the bearing is damaged, and how surely."""
-    from brinell.inspection import diagnose_each
+    """Say what is wrong with a machine, and how surely."""
+    from brinell.route.diagnosing import diagnose_each
+    from brinell.route.setup import set_up
 
-    outcomes = diagnose_each(
-        files,
+    setup = set_up(
+        machine=machine,
         bearing=bearing,
         orders=orders,
         catalogue=catalogue,
         model=model,
-        report=report,
-        overwrite=overwrite,
-        unit=unit,
-        machine=cast(Any, machine and machine.casefold()),
-        jobs=jobs,
-        **reading,
+        reading=checked_reading(reading),
     )
+    outcomes = diagnose_each(files, setup, report=report, overwrite=overwrite, jobs=jobs)
     show_each(outcomes, as_json)
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any, cast
 from typer import Argument, Option
 
 import brinell
+from brinell._support.shown import printable
 from brinell.cli import options as shared
 from brinell.cli.output import show, write
-from brinell.display import printable
 from brinell.errors import BrinellError
 
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
@@ -30,6 +30,8 @@ def compare(
     epochs: shared.Epochs = None,
     changes: shared.Changes = None,
     states: shared.States = "",
+    meanings: shared.Meanings = None,
+    catalogue: shared.Catalogue = None,
     max_minutes: MaxMinutes = None,
     cluster: Cluster = None,
     jobs: shared.Jobs = None,
@@ -50,6 +52,8 @@ def compare(
         epochs=epochs,
         options=shared.changes_of(changes),
         states=shared.listed(states),
+        meanings=shared.pairs_of(meanings, "--meaning"),
+        catalogue=catalogue,
         most_minutes=max_minutes,
         cluster=cluster,
         jobs=jobs,

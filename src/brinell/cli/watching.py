@@ -13,6 +13,7 @@ from brinell.cli.output import show, show_each
 @shared.reads_files
 def trend(
     folder: Annotated[Path, Argument(help="One machine's snapshots.", show_default=False)],
+    machine: shared.Machine = None,
     bearing: shared.Bearing = None,
     orders: shared.Orders = None,
     catalogue: shared.Catalogue = None,
@@ -26,6 +27,7 @@ def trend(
     """Follow a machine's snapshots, and raise one alarm a fault."""
     result = brinell.trend(
         folder,
+        machine=machine,
         bearing=bearing,
         orders=orders,
         catalogue=catalogue,

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from brinell.alignment import Aligned, Batch, Inputs, align
-from brinell.arrays import FloatArray, IntArray
+from brinell._support.arrays import FloatArray, IntArray
+from brinell._support.progress import track
+from brinell.datasets.entry import states_of
 from brinell.datasets.loading import Loaded, stored
 from brinell.datasets.splits import Part
 from brinell.errors import BrinellError
+from brinell.frontends import Aligned, Batch, Inputs, align
 from brinell.io import Spool
-from brinell.progress import track
 from brinell.recording import Channel, Kind
 
 # Rows of (recording, first sample).
@@ -29,16 +30,22 @@ class Corpus:
         self._offsets = {s.kind: np.empty((len(loaded), s.count), np.int64) for s in inputs.streams}
         aligned = list(enumerate(align(item.recording, inputs) for item in loaded))
         self.aligned = [self._stored(*a) for a in track(aligned, "Resampling", total=len(aligned))]
-        self._lengths = np.array([own.length for own in self.aligned])
+        self._lengths = np.array([item.length for item in self.aligned])
 
     def _stored(self, index: int, aligned: Aligned) -> Aligned:
         """Resamples once, now."""
         channels: dict[Kind, tuple[Channel, ...]] = dict.fromkeys(aligned.channels, ())
-        for kind, own in aligned.channels.items():
-            for place, channel in enumerate(own):
+        for kind, of_kind in aligned.channels.items():
+            for place, channel in enumerate(of_kind):
                 self._offsets[kind][index, place] = len(self._spool)
                 channels[kind] += (stored(channel, self._spool),)
         return replace(aligned, channels=channels)
+
+    @property
+    def states(self) -> dict[str, str | None]:
+        """What each label means."""
+        states = states_of([item.entry for item in self.loaded])
+        return {label: states.get(label) for label in self.labels}
 
     def _class_of(self, item: Loaded) -> int:
         def folded(label: str) -> str:
@@ -108,8 +115,10 @@ def typical_levels(corpus: Corpus, part: Part) -> dict[Kind, tuple[float, ...]]:
     levels: dict[Kind, list[FloatArray]] = {stream.kind: [] for stream in corpus.inputs.waves}
     for windows in in_chunks(part.array, 256):
         batch = corpus.cut(windows)
-        for kind, own in levels.items():
-            own.append(batch[kind].std(axis=-1, dtype=np.float64))
+        for kind, chunks in levels.items():
+            chunks.append(batch[kind].std(axis=-1, dtype=np.float64))
     # Windows of a sensor that had dropped out have no logarithm, and are passed over.
-    means = {kind: np.ma.log(np.concatenate(own)).mean(axis=0) for kind, own in levels.items()}
+    means = {
+        kind: np.ma.log(np.concatenate(chunks)).mean(axis=0) for kind, chunks in levels.items()
+    }
     return {kind: tuple(np.exp(mean.filled(0)).tolist()) for kind, mean in means.items()}

@@ -49,11 +49,11 @@ class DuplicateFinder:
         """The earlier recording that this one shares samples with. If none, it is remembered."""
         if samples_digest in self._owner_of_digest:
             return self._owner_of_digest[samples_digest]
-        own = marks(channel)
-        shared = Counter(self._owner_of_mark[mark] for mark in own if mark in self._owner_of_mark)
+        found = marks(channel)
+        shared = Counter(self._owner_of_mark[mark] for mark in found if mark in self._owner_of_mark)
         for owner, count in shared.most_common(1):
             if count >= 2:
                 return owner
         self._owner_of_digest[samples_digest] = index
-        self._owner_of_mark |= dict.fromkeys(sorted(own)[:_MOST_MARKS], index)
+        self._owner_of_mark |= dict.fromkeys(sorted(found)[:_MOST_MARKS], index)
         return None

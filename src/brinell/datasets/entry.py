@@ -1,57 +1,22 @@
 """One labelled recording of a data set: its files, and what is known of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from brinell.bearing import Orders
 from brinell.datasets.splits import Member, SplitName, strictest_split
-from brinell.errors import BrinellError
-from brinell.io import ReadOptions, read_with
-from brinell.recording import Channel, Recording
-
-
-@dataclass(frozen=True)
-class SourceFile:
-    """`start` is when its first sample was taken, in seconds on the recording's clock.
-
-    The first `settling` seconds are left out. Of channels that a layout may or may not hold,
-    `preferred` lists names, best first, and one is kept. `nominal_rpm` yields to the file's own.
-    """
-
-    path: Path
-    options: ReadOptions = field(default_factory=ReadOptions)
-    start: float | None = None
-    settling: float = 0.0
-    preferred: tuple[str, ...] = ()
-    nominal_rpm: float | None = None
-
-    def read(self) -> Recording:
-        recording = read_with(self.path, self.options)
-        if self.preferred:
-            recording = recording.select([self._preferred_name(recording)])
-        origin = min(channel.start for channel in recording.channels)
-        shift = 0.0 if self.start is None else self.start - origin
-        channels = tuple(self._placed(channel, shift) for channel in recording.channels)
-        return replace(recording, channels=channels, rpm=recording.rpm or self.nominal_rpm)
-
-    def _preferred_name(self, recording: Recording) -> str:
-        for ending in self.preferred:
-            names = [c.name for c in recording.channels if c.name.endswith(ending)]
-            if len(names) == 1:
-                return names[0]
-        return self.preferred[0]
-
-    def _placed(self, channel: Channel, shift: float) -> Channel:
-        skipped = round(self.settling * channel.rate)
-        # A short excerpt has been cut from somewhere else than the beginning.
-        if 0 < skipped < len(channel) / 2:
-            channel = channel.cut(skipped, len(channel))
-        return replace(channel, start=channel.start + shift) if shift else channel
+from brinell.errors import BrinellError, unknown
+from brinell.io.source_files import SourceFile as SourceFile
+from brinell.io.source_files import read_together
+from brinell.machine import DAMAGED, FAULTS, NORMAL, Machine, Orders, state_of
+from brinell.machine.states import plain_state
+from brinell.recording import Recording
 
 
 @dataclass(frozen=True)
 class Entry:
+    """`orders` are for the models that take them. `state` is what the label means, if given."""
+
     files: tuple[SourceFile, ...]
     label: str
     bearing_id: str | None = None
@@ -60,6 +25,8 @@ class Entry:
     columns: Mapping[str, str] = field(default_factory=dict)
     # Recordings that are already in memory stand in for files.
     recording: Recording | None = None
+    machine: Machine | None = None
+    state: str | None = None
 
     @property
     def is_simulated(self) -> bool:
@@ -69,25 +36,17 @@ class Entry:
     def name(self) -> str:
         return self.recording.source if self.recording else str(self.files[0].path)
 
+    def labelled_by_bearing(self) -> "Entry":
+        state = self.state or state_of(self.label)
+        return replace(self, label=self.bearing_id or self.label, state=state)
+
     def member(self, *, length: int) -> Member:
         return Member(self.name, self.label, length, self.bearing_id, self.condition)
 
     def read(self) -> Recording:
         """The channels of all its files as one recording."""
-        recording = self.recording or self._joined([file.read() for file in self.files])
+        recording = self.recording or read_together(self.files)
         return replace(recording, orders=self.orders or recording.orders)
-
-    @staticmethod
-    def _joined(parts: list[Recording]) -> Recording:
-        if len(parts) == 1:
-            return parts[0]
-        channels: dict[str, Channel] = {}
-        for number, part in enumerate(parts, 1):
-            for channel in part.channels:
-                name = f"{channel.name}_{number}" if channel.name in channels else channel.name
-                channels[name] = replace(channel, name=name)
-        rpm = next((part.rpm for part in parts if part.rpm), None)
-        return replace(parts[0], channels=tuple(channels.values()), rpm=rpm)
 
 
 @dataclass(frozen=True)
@@ -106,6 +65,19 @@ class Dataset:
     def strictest_split(self) -> SplitName:
         return strictest_split([entry.member(length=0) for entry in self.entries])
 
+    def with_meanings(self, meanings: Mapping[str, str]) -> "Dataset":
+        """With the state that the user gives for each of some labels."""
+        labels = {entry.label.casefold(): entry.label for entry in self.entries}
+        states = {}
+        for label, text in meanings.items():
+            if str(label).casefold() not in labels:
+                raise unknown("label", label, labels.values())
+            if (state := plain_state(text)) is None:
+                raise unknown("state", text, (NORMAL, DAMAGED, *FAULTS))
+            states[labels[str(label).casefold()]] = state
+        entries = (replace(e, state=states.get(e.label, e.state)) for e in self.entries)
+        return replace(self, entries=tuple(entries))
+
     def of_states(self, states: list[str]) -> "Dataset":
         """Only the named labels, bearings or files. The last two are labelled by bearing."""
         spelling = {state.casefold(): state for state in states}
@@ -114,14 +86,24 @@ class Dataset:
             names = (entry.label, entry.bearing_id or "", Path(entry.name).name)
             if named := [name.casefold() for name in names if name.casefold() in spelling]:
                 is_by_label = entry.label.casefold() in spelling
-                kept.append(
-                    entry if is_by_label else replace(entry, label=entry.bearing_id or entry.label)
-                )
+                kept.append(entry if is_by_label else entry.labelled_by_bearing())
                 found.update(named)
         if absent := spelling.keys() - found:
             missing = ", ".join(spelling[state] for state in sorted(absent))
             raise BrinellError(f"{self.name}: has no label or bearing {missing}.")
         return replace(self, entries=tuple(kept))
+
+
+def states_of(entries: Sequence[Entry]) -> dict[str, str | None]:
+    """What each label means: the state that its entries give, or else that which its words name."""
+    given: dict[str, str] = {}
+    for entry in entries:
+        if entry.state and given.setdefault(entry.label, entry.state) != entry.state:
+            raise BrinellError(
+                f"{entry.name}: its label {entry.label} has the state {entry.state} here and "
+                f"{given[entry.label]} elsewhere. A label can mean only one."
+            )
+    return {entry.label: given.get(entry.label) or state_of(entry.label) for entry in entries}
 
 
 def tidy_labels(entries: list[Entry]) -> tuple[Entry, ...]:

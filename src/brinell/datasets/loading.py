@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from brinell.alignment import with_speed_decoded
+from brinell._support.progress import track
 from brinell.datasets.duplicates import DuplicateFinder, digest
 from brinell.datasets.entry import Dataset, Entry
 from brinell.errors import BrinellError, warn
 from brinell.io import Spool, UnreadableError
-from brinell.progress import track
 from brinell.recording import (
     SLOW_KINDS,
     WAVE_KINDS,
@@ -18,6 +17,7 @@ from brinell.recording import (
     Recording,
     names_of,
 )
+from brinell.recording.speed import with_speed_decoded
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from brinell.alignment import Batch, Inputs
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
+from brinell.frontends import Batch, Inputs
 from brinell.recording import Kind
 
 NoiseKind = Literal["white", "impulsive", "mains"]

@@ -9,14 +9,16 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from brinell.datasets import label_folders, manifest
+from brinell._support.files import PathLike
+from brinell._support.progress import say
+from brinell.datasets import label_folders, listed
 from brinell.datasets.entry import Dataset, Entry, tidy_labels
 from brinell.datasets.public import LAYOUTS, SELECTIONS, by_name
 from brinell.errors import BrinellError, warn
-from brinell.files import PathLike
-from brinell.io import ReadOptions, read_with
+from brinell.io import Reading, read_with
+from brinell.io.catalogue import read_catalogue
 from brinell.io.folders import MANIFEST_NAMES, manifest_in
-from brinell.progress import say
+from brinell.machine import Listing
 from brinell.recording import Recording
 
 # A path, or pairs of a signal and its label.
@@ -26,20 +28,26 @@ _SECTION = re.compile(r"(12|48)k|drive|fan|baseline|data|bearingset|part|vibrati
 
 
 def open_dataset(
-    data: Data, defaults: ReadOptions | None = None, *, states: Sequence[str] = ()
+    data: Data,
+    defaults: Reading | None = None,
+    *,
+    states: Sequence[str] = (),
+    catalogue: PathLike | None = None,
 ) -> Dataset:
     """Lists the recordings of a manifest, a folder of label folders, or a public data set.
 
     `defaults` fill in what the listing leaves open. `states` keeps only the named labels or
     bearings; a bearing that is named becomes a class of its own.
     """
-    defaults = defaults or ReadOptions()
+    defaults = defaults or Reading()
     if isinstance(data, Dataset):
         dataset = data
     elif is_public(data):
         dataset = by_name.open_public(str(data).removeprefix(by_name.PREFIX), defaults)
     elif isinstance(data, str | os.PathLike):
-        dataset = _of_path(Path(data), defaults)
+        dataset = _of_path(
+            Path(data), defaults, read_catalogue(catalogue, encoding=defaults.get("encoding"))
+        )
     else:
         dataset = _of_arrays(data, defaults)
     if not states:
@@ -52,11 +60,11 @@ def is_public(data: Data) -> bool:
     return isinstance(data, str | os.PathLike) and str(data).startswith(by_name.PREFIX)
 
 
-def _of_path(path: Path, defaults: ReadOptions) -> Dataset:
+def _of_path(path: Path, defaults: Reading, catalogue: Sequence[Listing]) -> Dataset:
     if not path.is_dir():
-        return Dataset(str(path), tidy_labels(manifest.entries(path, defaults)))
+        return Dataset(str(path), tidy_labels(listed.entries(path, defaults, catalogue)))
     if listing := manifest_in(path):
-        return _of_path(listing, defaults)
+        return _of_path(listing, defaults, catalogue)
     files = sorted(file for file in path.rglob("*") if file.is_file())
     for layout, find in LAYOUTS.items():
         if entries := find(files):
@@ -68,19 +76,23 @@ def _of_path(path: Path, defaults: ReadOptions) -> Dataset:
         return Dataset(str(path), tidy_labels(entries))
     tables = [file for file in files if file.suffix.lower() == ".csv"]
     if len(tables) == 1:
-        return _of_path(tables[0], defaults)
+        return _of_path(tables[0], defaults, catalogue)
     raise BrinellError(
         f"{path}: holds no {MANIFEST_NAMES[0]}, no subfolder for each label, and no data set "
         f"that is known by its file names ({', '.join(LAYOUTS)})."
     )
 
 
-def _with_options(entry: Entry, defaults: ReadOptions) -> Entry:
+def _with_options(entry: Entry, defaults: Reading) -> Entry:
+    """The layout knows the rates and speeds. The user may choose other channels."""
     first, *others = entry.files
-    options = replace(first.options, encoding=defaults.encoding, sensitivity=defaults.sensitivity)
+    options = defaults | first.options
+    for name in ("rate", "rpm"):
+        if name not in first.options:
+            options.pop(name, None)  # type: ignore[misc]
     first = replace(first, options=options)
-    if defaults.channels:
-        first = replace(first, options=replace(options, channels=defaults.channels), preferred=())
+    if channels := defaults.get("channel"):
+        first = replace(first, options=options | {"channel": channels}, preferred=())
     return replace(entry, files=(first, *others))
 
 
@@ -104,9 +116,7 @@ def _warn_of_others(entries: list[Entry], files: list[Path], layout: str) -> Non
         warn(f"{others[0]}: is not part of the {layout} layout. Files left out: {len(others)}.")
 
 
-def _of_arrays(
-    pairs: Sequence[tuple[NDArray[Any] | Recording, str]], defaults: ReadOptions
-) -> Dataset:
+def _of_arrays(pairs: Sequence[tuple[NDArray[Any] | Recording, str]], defaults: Reading) -> Dataset:
     entries = []
     for number, (signal, label) in enumerate(pairs, 1):
         recording = read_with(signal, defaults)

@@ -6,16 +6,16 @@ from typing import Literal
 import numpy as np
 
 from brinell import dsp
-from brinell.alignment import Aligned, rpm_at
-from brinell.arrays import FloatArray
-from brinell.bearing import FAULTS, Orders
+from brinell._support.arrays import FloatArray
 from brinell.datasets.corpus import Corpus
 from brinell.datasets.splits import Part, Span
+from brinell.frontends import Aligned
+from brinell.machine import FAULTS, SLIP, Orders
 from brinell.recording import Kind
+from brinell.recording.speed import rpm_at
 
 _BANDS = 8
 _HARMONICS = 5
-_SLIP = 0.015
 _MOST_RECORDS = 128
 _LONGEST_RECORD = 1 << 17
 
@@ -83,9 +83,7 @@ def _fault_energy(bands: FloatArray, turned: FloatArray, orders: Orders) -> Floa
     power = np.abs(np.fft.rfft(envelope * np.hanning(envelope.shape[-1]))) ** 2
     order = np.fft.rfftfreq(envelope.shape[-1], 1 / per_revolution)
     lines = np.outer([orders.of(fault) for fault in FAULTS], range(1, _HARMONICS + 1)).ravel()
-    is_line = (np.abs(order[:, None] - lines) <= np.maximum(_SLIP * lines, order[1] / 2)).any(
-        axis=1
-    )
+    is_line = (np.abs(order[:, None] - lines) <= np.maximum(SLIP * lines, order[1] / 2)).any(axis=1)
     # Shaft tones beat with each other at whole orders, in a healthy machine too.
     is_line &= np.abs(order - order.round()) > 2 * order[1]
     # The mean of noise lines is their median over ln 2.

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from brinell.arrays import IntArray
-from brinell.errors import BrinellError
-from brinell.settings import Settings
+from brinell._support.arrays import IntArray
+from brinell._support.settings import Settings
+from brinell.errors import BrinellError, option
 
 SplitName = Literal["bearing", "condition", "time", "random"]
 SPLITS: tuple[SplitName, ...] = get_args(SplitName)
@@ -158,17 +158,19 @@ def _hold_out(
 ) -> set[str] | None:
     """About `share` of each label's groups, at least one, leaving at least `keep`."""
     labels = sorted(set().union(*labels_of.values()))
-    total = {label: sum(label in own for own in labels_of.values()) for label in labels}
+    total = {label: sum(label in in_group for in_group in labels_of.values()) for label in labels}
     if min(total.values()) <= keep:
         return None
     for _ in range(_ATTEMPTS):
         held, count = set(), dict.fromkeys(labels, 0)
         for group in rng.permutation(sorted(labels_of)).tolist():
-            own = labels_of[group]
-            is_needed = any(count[label] < max(round(share * total[label]), 1) for label in own)
-            if is_needed and all(total[label] - count[label] > keep for label in own):
+            in_group = labels_of[group]
+            is_needed = any(
+                count[label] < max(round(share * total[label]), 1) for label in in_group
+            )
+            if is_needed and all(total[label] - count[label] > keep for label in in_group):
                 held.add(group)
-                count |= {label: count[label] + 1 for label in own}
+                count |= {label: count[label] + 1 for label in in_group}
         if all(count.values()):
             return held
     return None
@@ -181,7 +183,7 @@ def _cannot_group(
     if None in groups:
         return BrinellError(
             f"{members[groups.index(None)].name}: has no {column}, which a split by {grouping} "
-            "needs. Add that column to the manifest, or choose another --split."
+            f"needs. Add that column to the manifest, or choose another {option('split')}."
         )
     of_label: dict[str, set[str | None]] = {}
     for member, group in zip(members, groups, strict=True):
@@ -189,7 +191,8 @@ def _cannot_group(
     poorest = min(members, key=lambda member: len(of_label[member.label]))
     return BrinellError(
         f"{poorest.name}: class {poorest.label} has {len(of_label[poorest.label])} {column}, "
-        f"too few to put each class on both sides of a split by {grouping}. Choose another --split."
+        f"too few to put each class on both sides of a split by {grouping}. "
+        f"Choose another {option('split')}."
     )
 
 
@@ -214,8 +217,8 @@ def _by_time(
         train.append(middle)
         validation.append(span._replace(stop=head))
         test += [span._replace(start=span.stop - tail)] if tail else []
-    for own in short.values():
-        _deal(own, shares, (train, validation, test))
+    for of_label in short.values():
+        _deal(of_label, shares, (train, validation, test))
     return train, validation, test
 
 
@@ -246,8 +249,8 @@ def _tiles_by_label(
 ) -> dict[str, list[tuple[int, int]]]:
     tiles: dict[str, list[tuple[int, int]]] = {}
     for recording, start, stop in spans:
-        own = tiles.setdefault(members[recording].label, [])
-        own += [(recording, first) for first in range(start, stop - window + 1, window)]
+        of_label = tiles.setdefault(members[recording].label, [])
+        of_label += [(recording, first) for first in range(start, stop - window + 1, window)]
     return tiles
 
 

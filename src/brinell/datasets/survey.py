@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brinell.alignment import Inputs, Stream, rpm_at
-from brinell.bearing import ORDER_NAMES
 from brinell.datasets.loading import Loaded
-from brinell.errors import BrinellError
+from brinell.errors import BrinellError, option
+from brinell.frontends import Inputs, Stream
+from brinell.machine import ORDER_NAMES
 from brinell.recording import SLOW_KINDS, WAVE_KINDS, Kind, names_of
+from brinell.recording.speed import rpm_at
 
 # Few bearings pass a point of the outer race less often than this in a revolution.
 _LOW_BPFO = 3.0
@@ -64,7 +65,10 @@ class Survey:
         for item in self.loaded:
             duration = min(channel.duration for channel in item.recording.of_kind(*WAVE_KINDS))
             seconds.setdefault(item.entry.label, []).append(duration)
-        fitting = min(min(*own, sum(own) / _WINDOWS_A_SPLIT_NEEDS) for own in seconds.values())
+        fitting = min(
+            min(*durations, sum(durations) / _WINDOWS_A_SPLIT_NEEDS)
+            for durations in seconds.values()
+        )
         return max(1 << int(math.log2(max(fitting * rate + 1e-6, 1))), 1024)
 
     def one_channel(self, window: int) -> Inputs:
@@ -102,16 +106,17 @@ class Survey:
         channels = fullest.recording.of_kind(kind)
         names = tuple(channel.name for channel in channels)
         for item in self.loaded:
-            own = item.recording.of_kind(kind)
-            if not own or len(own) < len(channels):
+            present = item.recording.of_kind(kind)
+            if not present or len(present) < len(channels):
                 others = (
                     f", where {fullest.entry.name} has {names_of(channels)}" if channels else ""
                 )
                 raise item.recording.error(
-                    f"lacks a {kind} sensor: it has {names_of(own) or 'none'}{others}. "
-                    "Choose the same ones throughout, with --channel or --sensors."
+                    f"lacks a {kind} sensor: it has {names_of(present) or 'none'}{others}. "
+                    f"Choose the same ones throughout, "
+                    f"with {option('channel')} or {option('sensors')}."
                 )
-            if {c.name.casefold() for c in own} != {name.casefold() for name in names}:
+            if {c.name.casefold() for c in present} != {name.casefold() for name in names}:
                 names = ()
         return len(channels), names
 

@@ -1,7 +1,7 @@
-"""A `Recording` to a `Diagnosis`, by physics or by a model."""
+"""A `Recording` and its `Machine` to a `Diagnosis`: speed, spectra, judges and findings."""
 
 from brinell.diagnosis.diagnoser import Diagnoser
-from brinell.diagnosis.many import Diagnoses
-from brinell.diagnosis.result import Diagnosis
+from brinell.diagnosis.finding import Finding
+from brinell.diagnosis.result import Diagnoses, Diagnosis
 
-__all__ = ["Diagnoser", "Diagnoses", "Diagnosis"]
+__all__ = ["Diagnoser", "Diagnoses", "Diagnosis", "Finding"]

@@ -1,57 +1,81 @@
-"""One recording to one diagnosis: by physics, by a model, or by both."""
+"""The one way from a recording to a `Diagnosis`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from brinell.bearing import Orders
-from brinell.diagnosis.overall import UNITS, ZONE_LIMITS, MachineClass, plain_unit
-from brinell.diagnosis.physics import analyse, vibration_channels
+from brinell.diagnosis import signal_checks
+from brinell.diagnosis.analysis import Analysis, on_machine, vibration_channels
+from brinell.diagnosis.combining import combine, disagreement
+from brinell.diagnosis.finding import Judgement
+from brinell.diagnosis.lines import judge_lines
 from brinell.diagnosis.result import Diagnosis
-from brinell.errors import unknown, warn
+from brinell.errors import option, warn
+from brinell.machine import Machine, bearings_of
 from brinell.recording import Channel, Recording
+from brinell.recording.units import UNITS, plain_unit
 
 if TYPE_CHECKING:
-    from brinell.card import Classifier
+    from brinell.diagnosis.model_judge import ModelJudgement
+    from brinell.inference import Classifier
 
 
 @dataclass(frozen=True)
 class Diagnoser:
-    """`unit` is that of vibration channels which state none."""
+    """Judges the recordings of one machine, by their lines and by a `model` if there is one."""
 
-    bearings: Sequence[Orders] = ()
+    machine: Machine = field(default_factory=Machine)
     model: "Classifier | None" = None
-    unit: str | None = None
-    machine: MachineClass | None = None
 
-    def __post_init__(self) -> None:
-        if self.unit and plain_unit(self.unit) not in UNITS:
-            raise unknown("unit", self.unit, UNITS)
-        if self.machine and self.machine not in ZONE_LIMITS:
-            raise unknown("machine class", self.machine, ZONE_LIMITS)
+    def __call__(self, recording: Recording, *, sensor: str | None = None) -> Diagnosis:
+        """From all vibration channels together, or from one `sensor` alone."""
+        machine = self.machine
+        if recording.orders and not machine.mounts:
+            machine = machine.with_bearings(bearings_of(recording.orders))
+        recording, notes = on_machine(recording, machine)
+        analysis = Analysis(recording, machine.seen_from(sensor) if sensor else machine, sensor)
+        learned = self._by_model(analysis)
+        physical = judge_lines(analysis) if analysis.machine.mounts or not learned else None
+        judgements: list[Judgement] = [judgement for judgement in (learned, physical) if judgement]
+        channels = learned.channels if learned and not physical else analysis.channels
+        # The lines' judge has weighed these doubts already.
+        is_unchecked = physical is None and not judgements[0].findings
+        outcome = combine(
+            judgements,
+            doubts=[d for c in channels if is_unchecked for d in signal_checks.channel_doubts(c)],
+            faults=[signal_checks.sensor_fault(c, machine) for c in channels if c.levels.is_flat],
+        )
+        self._warn_of_unknown_units(recording, channels)
+        return Diagnosis(
+            file=recording.source,
+            judgement=outcome,
+            disagreement=disagreement(judgements),
+            notes=tuple(notes),
+            physical=physical,
+            learned=learned,
+            channels=channels,
+            machine=analysis.machine,
+        )
 
-    def __call__(self, recording: Recording) -> Diagnosis:
-        """The recording's own orders serve if no bearing was given."""
-        bearings = self.bearings or ([recording.orders] if recording.orders else [])
-        recording = replace(recording, orders=bearings[0] if bearings else None)
-        learned = physical = None
-        if self.model is not None:
-            from brinell.diagnosis.learned import find
+    def sensors_in(self, recording: Recording) -> tuple[Channel, ...]:
+        """The channels that can be judged one by one."""
+        return vibration_channels(on_machine(recording, self.machine)[0])
 
-            learned = find(recording, self.model)
-        if bearings or learned is None:
-            physical = analyse(recording, bearings)
-        leading = learned or physical
-        assert leading is not None
-        used = learned.channels if learned and not physical else vibration_channels(recording)
-        channels = tuple(self._with_unit(channel, recording) for channel in used)
-        verdict = (leading.verdict, leading.confidence, leading.reason)
-        return Diagnosis(recording.source, *verdict, physical, learned, channels, self.machine)
+    def can_judge(self, recording: Recording, sensor: str) -> bool:
+        """Whether a bearing or a model is known that could give this sensor a verdict."""
+        if self.machine.seen_from(sensor).mounts:
+            return True
+        stream = self.model and self.model.card.inputs.stream("vibration")
+        is_read = (stream and stream.count == 1) or sensor == self.sensors_in(recording)[0].name
+        return self.model is not None and bool(is_read)
 
-    def _with_unit(self, channel: Channel, recording: Recording) -> Channel:
-        stated = plain_unit(channel.unit or "")
-        if self.unit and stated and stated != plain_unit(self.unit):
-            raise recording.error(f"says {channel.name} is in {channel.unit}. Leave out --unit.")
-        if self.machine and not self.unit and stated not in UNITS:
-            warn(f"{recording.source}: an ISO 20816 zone needs the unit. Pass --unit.")
-        return replace(channel, unit=self.unit) if self.unit else channel
+    def _by_model(self, analysis: Analysis) -> "ModelJudgement | None":
+        if self.model is None:
+            return None
+        from brinell.diagnosis.model_judge import ModelJudge
+
+        return ModelJudge(self.model)(analysis)
+
+    def _warn_of_unknown_units(self, recording: Recording, channels: tuple[Channel, ...]) -> None:
+        units = [plain_unit(channel.unit) for channel in channels if channel.kind == "vibration"]
+        if self.machine.iso_class and not set(units) <= UNITS.keys():
+            warn(f"{recording.source}: an ISO 20816 zone needs the unit. Pass {option('unit')}.")

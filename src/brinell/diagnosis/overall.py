@@ -1,31 +1,14 @@
 """A channel's overall condition: RMS, crest factor, kurtosis, velocity and its ISO 20816 zone."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
+from brinell.machine.zones import zone_of
 from brinell.recording import Channel
 from brinell.recording.spectrum import power_spectrum
+from brinell.recording.units import UNITS, plain_unit
 
-MachineClass = Literal["medium-rigid", "medium-flexible", "large-rigid", "large-flexible"]
-# ISO 20816-3, in mm/s: the limits A/B, B/C and C/D. Medium is 15 to 300 kW, and large above.
-ZONE_LIMITS: dict[MachineClass, tuple[float, float, float]] = {
-    "medium-rigid": (1.4, 2.8, 4.5),
-    "medium-flexible": (2.3, 4.5, 7.1),
-    "large-rigid": (2.3, 4.5, 7.1),
-    "large-flexible": (3.5, 7.1, 11.0),
-}
-# Each unit in mm/s² or mm/s, and whether it is an acceleration.
-UNITS = {
-    "g": (9806.65, True),
-    "mg": (9.80665, True),
-    "m/s2": (1000.0, True),
-    "mm/s2": (1.0, True),
-    "m/s": (1000.0, False),
-    "mm/s": (1.0, False),
-    "in/s": (25.4, False),
-}
 _SLOW_RPM, _TOP_HERTZ = 600, 1000.0
 
 
@@ -42,11 +25,7 @@ class Overall:
     zone: str | None
 
 
-def plain_unit(unit: str) -> str:
-    return unit.casefold().replace("²", "2").replace("^", "").replace(" ", "")
-
-
-def overall(channel: Channel, *, rpm: float | None, machine: MachineClass | None) -> Overall:
+def overall(channel: Channel, *, rpm: float | None, iso_class: str | None) -> Overall:
     levels = channel.levels
     if levels.is_flat:
         return Overall(channel.name, channel.unit, 0.0, None, None, None, None)
@@ -56,8 +35,8 @@ def overall(channel: Channel, *, rpm: float | None, machine: MachineClass | None
         fourth += float(np.square(squares).sum())
     crest = max(levels.high - levels.mean, levels.mean - levels.low) / levels.std
     velocity, zone = _velocity(channel, 2.0 if rpm and rpm < _SLOW_RPM else 10.0), None
-    if machine and velocity is not None:
-        zone = "ABCD"[int(np.searchsorted(ZONE_LIMITS[machine], velocity))]
+    if iso_class and velocity is not None:
+        zone = zone_of(velocity, iso_class)
     return Overall(
         channel.name, channel.unit, levels.std, crest, fourth / len(channel), velocity, zone
     )
@@ -65,7 +44,7 @@ def overall(channel: Channel, *, rpm: float | None, machine: MachineClass | None
 
 def _velocity(channel: Channel, lowest: float) -> float | None:
     """None unless the unit is known and the recording spans the standard's band."""
-    scale, is_acceleration = UNITS.get(plain_unit(channel.unit or ""), (None, None))
+    scale, is_acceleration = UNITS.get(plain_unit(channel.unit), (None, None))
     if scale is None or channel.rate < 2 * _TOP_HERTZ or channel.duration < 4 / lowest:
         return None
     hertz, power = power_spectrum(channel)

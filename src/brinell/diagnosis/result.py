@@ -3,77 +3,111 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from brinell.arrays import FloatArray
-from brinell.bearing import FAULTS, NORMAL, PARTS, UNCERTAIN, state_of
-from brinell.charts import Figure
-from brinell.diagnosis import figures
-from brinell.diagnosis.overall import MachineClass, Overall, overall
-from brinell.diagnosis.physics import PhysicalFinding
-from brinell.display import Blocks, Plots, Plotted
+from brinell._support.arrays import FloatArray
+from brinell._support.shown import Plotted
+from brinell.diagnosis.finding import SENSOR, Finding, Judgement
+from brinell.diagnosis.lines import LineJudgement
+from brinell.diagnosis.overall import Overall, overall
+from brinell.machine import DAMAGED, NORMAL, UNCERTAIN, Machine
 from brinell.recording import Channel, LazySamples, Recording
-from brinell.recording.figures import spectrum, waveform
 
 if TYPE_CHECKING:
-    from brinell.diagnosis.learned import LearnedFinding
+    from brinell.diagnosis.model_judge import ModelJudgement
+
+Condition = Literal["good", "unknown", "watch", "plan", "act"]
+CONDITIONS: tuple[Condition, ...] = ("good", "unknown", "watch", "plan", "act")
+_OF_SEVERITY: dict[int, Condition] = {1: "watch", 2: "plan", 3: "plan", 4: "act"}
+_OF_ZONE: dict[str | None, Condition] = {"C": "plan", "D": "act"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Diagnosis(Plotted):
-    """The verdict is the model's where one was given, else that of the physics.
+    """What is wrong with a machine, by one recording.
 
-    `reason` says why it is `uncertain` and what to do next. `channels` are those that were used.
+    Attributes
+    ----------
+    file
+        The recording's name.
+    judgement
+        That of all judges together. `verdict`, `confidence`, `reason` and `findings` are its own.
+    disagreement
+        In words, if one judge contradicts another. The verdict is then `uncertain`.
+    notes
+        What was left out.
+    physical, learned
+        The judgement of the envelope spectrum's lines, and that of a trained model.
+    channels
+        Those that were judged.
+    machine
+        As it was understood.
     """
 
+    view = "diagnosis"
+
     file: str
-    verdict: str
-    confidence: float
-    reason: str | None
-    physical: PhysicalFinding | None = field(repr=False)
-    learned: "LearnedFinding | None" = field(repr=False)
-    channels: tuple[Channel, ...] = field(repr=False)
-    machine: MachineClass | None = field(default=None, repr=False)
+    judgement: Judgement
+    disagreement: str | None
+    notes: tuple[str, ...]
+    physical: LineJudgement | None
+    learned: "ModelJudgement | None"
+    channels: tuple[Channel, ...]
+    machine: Machine = field(default_factory=Machine)
 
-    @property
-    def summary(self) -> str:
-        """The verdict in plain words."""
-        if self.verdict == UNCERTAIN:
-            return "No verdict can be given."
-        if self.learned:
-            return f"The model finds {self.verdict}."
-        if self.verdict == NORMAL:
-            return "No sign of bearing damage."
-        parts = " and ".join(PARTS[f] for f in FAULTS if f in self.verdict.split("+"))
-        return f"There is damage to {parts}."
-
-    @property
-    def disagreement(self) -> str | None:
-        """Set if model and physics both give a verdict, and these name different states."""
-        if not (self.learned and self.physical) or self.physical.verdict == UNCERTAIN:
-            return None
-        if state_of(self.verdict) in (None, self.physical.verdict):
-            return None
+    def __repr__(self) -> str:
         return (
-            f"The model and the physics disagree: the model says {self.learned.verdict}, and the "
-            f"envelope spectrum says {self.physical.verdict}."
+            f"Diagnosis(file={self.file!r}, condition={self.condition!r}, verdict={self.verdict!r})"
         )
+
+    @property
+    def verdict(self) -> str:
+        """The bearings' state: `normal`, `uncertain`, faults joined by `+`, or a model's label."""
+        return self.judgement.verdict
+
+    @property
+    def confidence(self) -> float:
+        """In the verdict, from 0 to 1. It is 0 for `uncertain`."""
+        return self.judgement.confidence
+
+    @property
+    def reason(self) -> str | None:
+        """Why the verdict is `uncertain`, and what to do next."""
+        return self.judgement.reason
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Worst first."""
+        return self.judgement.findings
 
     @property
     def state(self) -> str:
         """`normal`, `uncertain` or `fault`, whatever a model's labels are."""
-        if self.verdict == UNCERTAIN or self.disagreement:
-            return UNCERTAIN
-        return NORMAL if state_of(self.verdict) == NORMAL else "fault"
+        return UNCERTAIN if self.reason else DAMAGED if self.judgement.named else NORMAL
+
+    @cached_property
+    def condition(self) -> Condition:
+        """The whole machine's: `good`, `watch`, `plan`, `act` or `unknown`."""
+        called_for: list[Condition] = ["unknown" if self.reason else "good"]
+        called_for += [
+            "unknown" if finding.fault == SENSOR else _OF_SEVERITY[finding.severity]
+            for finding in self.findings
+        ]
+        if self.machine.iso_class:
+            called_for += [_OF_ZONE.get(levels.zone, "good") for levels in self.overall]
+        return max(called_for, key=CONDITIONS.index)
 
     @property
-    def urgency(self) -> tuple[int, float]:
-        return (NORMAL, UNCERTAIN, "fault").index(self.state), self.confidence
+    def urgency(self) -> tuple[int, int, float]:
+        """Sorts diagnoses from the least urgent to the most."""
+        severity = max((finding.severity for finding in self.findings), default=0)
+        return CONDITIONS.index(self.condition), severity, self.confidence
 
     @cached_property
     def overall(self) -> tuple[Overall, ...]:
-        rpm = self.physical.given_rpm if self.physical else None
-        return tuple(overall(channel, rpm=rpm, machine=self.machine) for channel in self.channels)
+        """Each channel's RMS, crest factor, kurtosis, velocity and zone."""
+        rpm, iso_class = self.physical.given_rpm if self.physical else None, self.machine.iso_class
+        return tuple(overall(channel, rpm=rpm, iso_class=iso_class) for channel in self.channels)
 
     @property
     def shown_channel(self) -> Channel:
@@ -81,35 +115,6 @@ class Diagnosis(Plotted):
         view = self.physical.view if self.physical else None
         named = (c for c in self.channels if view and c.name == view.shown.channel)
         return next(named, self.channels[0])
-
-    def plots(self) -> Plots:
-        found: dict[str, Callable[[], Figure]] = {}
-        if self.physical and self.physical.view:
-            found["envelope"] = partial(figures.envelope, self.physical, hertz=False)
-            found["envelope_hz"] = partial(figures.envelope, self.physical, hertz=True)
-            found["bands"] = partial(figures.band_map, self.physical.view)
-        if self.learned:
-            found["votes"] = partial(figures.votes, self.learned)
-        found["spectrum"] = partial(spectrum, self.shown_channel)
-        return found | {"waveform": partial(waveform, self.shown_channel)}
-
-    def blocks(self) -> Blocks:
-        confidence = "" if self.reason else f" (confidence {self.confidence:.2f})"
-        yield f"{self.file}: {self.verdict}{confidence}"
-        yield self.reason or self.summary
-        if learned := self.learned:
-            ranked = sorted(learned.votes.items(), key=lambda vote: -vote[1])
-            votes = ", ".join(f"{label} {count}" for label, count in ranked if count)
-            yield f"Votes of {len(learned.window_votes)} windows: {votes}"
-        if physical := self.physical:
-            if learned:
-                yield f"By physics: {physical.verdict}. {physical.reason or ''}".rstrip()
-            yield from physical.details()
-        if self.disagreement:
-            yield self.disagreement
-        for own in self.overall if self.machine else ():
-            if own.zone:
-                yield f"{own.channel}: {own.velocity:.2f} mm/s RMS, ISO 20816 zone {own.zone}"
 
     def with_samples_from(self, read: Callable[[], Recording]) -> "Diagnosis":
         """A copy that holds no samples. It calls `read` if a plot needs them."""
@@ -124,18 +129,32 @@ class Diagnosis(Plotted):
         return light
 
     def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
         learned = self.learned.to_dict() if self.learned else None
         return {
             "file": self.file,
+            "machine": self.machine.name,
+            "condition": self.condition,
             "verdict": self.verdict,
             "confidence": self.confidence,
             "reason": self.reason,
+            "findings": [finding.to_dict() for finding in self.findings],
+            "notes": list(self.notes),
             **({key: learned[key] for key in ("windows", "votes")} if learned else {}),
             "disagreement": self.disagreement,
             "learned": learned,
             "physical": self.physical.to_dict() if self.physical else None,
             "overall": [asdict(levels) for levels in self.overall],
         }
+
+
+class Diagnoses(Plotted, list[Diagnosis]):
+    """A list, in the order of the sources. It shows the most urgent first."""
+
+    view = "diagnoses"
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 @dataclass

@@ -1,3 +1,5 @@
+from .envelopes import KNOCK_LIMIT as KNOCK_LIMIT
+from .envelopes import TONE_LIMIT as TONE_LIMIT
 from .envelopes import Band as Band
 from .envelopes import BandLevel as BandLevel
 from .envelopes import band_levels as band_levels

@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from brinell.arrays import ComplexArray, FloatArray
+from brinell._support.arrays import ComplexArray, FloatArray
 
 # Noise lines exceed five times their mean power once in 150, so noise stays much as it is.
-_TONE_LIMIT = 5.0
+TONE_LIMIT = 5.0
+# The squared envelope of noise passes 12 times its mean once in 160,000 samples. Cutting it
+# there leaves a knock no more weight than one ordinary impact.
+KNOCK_LIMIT = 12.0
 _SHAPE_BLOCKS = 128
 _FEWEST_LINES, _DOMINANT_LINES = 8, 24
 # Tones of unrelated phase add up to a kurtosis of 3 at most.
@@ -45,7 +48,7 @@ def without_tones(spectrum: ComplexArray) -> ComplexArray:
     Whitening the shape too would raise empty bands to the level of the resonances.
     """
     power = np.square(np.abs(spectrum))
-    ceiling = _TONE_LIMIT * local_floor(power, block=max(power.shape[-1] // _SHAPE_BLOCKS, 64))
+    ceiling = TONE_LIMIT * local_floor(power, block=max(power.shape[-1] // _SHAPE_BLOCKS, 64))
     limited: ComplexArray = spectrum * np.sqrt(ceiling / np.maximum(power, ceiling))
     return limited
 

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 
 Field = Literal["gasf", "gadf"]
 Array = TypeVar("Array", bound=Any)

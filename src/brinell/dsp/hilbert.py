@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from brinell.arrays import ComplexArray, FloatArray
+from brinell._support.arrays import ComplexArray, FloatArray
 
 
 def analytic(signal: FloatArray) -> ComplexArray:

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 from brinell.dsp.lanes import LANES
 from brinell.dsp.sifting import summed_modes
 from brinell.errors import BrinellError

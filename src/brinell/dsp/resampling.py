@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 
 # A steep filter, so that a resampled recording differs from a native one only at the very top.
 _ZERO_CROSSINGS = 32

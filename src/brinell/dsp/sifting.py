@@ -13,7 +13,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 from brinell.dsp.lanes import LANES, any_lane, full, load, store, total, where
 
 Lanes = Any

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 
 
 def pulse_times(

@@ -3,7 +3,7 @@
 import numpy as np
 import pywt
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 
 
 def wavelet_packets(signal: FloatArray, *, levels: int = 3, wavelet: str = "db4") -> FloatArray:

@@ -1,5 +1,5 @@
 """Whole jobs that chain the other packages."""
 
-from brinell.extras import require_extra
+from brinell._support.extras import require_extra
 
 require_extra("train", task="This command")

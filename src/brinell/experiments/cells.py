@@ -9,17 +9,16 @@ from typing import Any
 
 import filelock
 
-from brinell.compression import prune
-from brinell.datasets import NoiseKind
-from brinell.errors import BrinellError
+from brinell._support.files import write_text
+from brinell._support.progress import quietly
+from brinell._support.settings import Settings, parse_stored
+from brinell.datasets import Loaded, NoiseKind, load
+from brinell.errors import BrinellError, Interface, speaking
 from brinell.experiments import physics_cell
-from brinell.files import write_text
-from brinell.progress import quietly
-from brinell.settings import Settings, parse_stored
-from brinell.training import Run, Score, evaluate
+from brinell.training import Run, Score, evaluate, prune
+from brinell.training.devices import one_thread
 from brinell.training.new_run import train_as
 from brinell.training.planning import Request
-from brinell.training.running import one_thread
 
 CELL_VERSION = 1
 PHYSICS = "physics"
@@ -72,10 +71,20 @@ class Cell:
                 write_text(path, result.model_dump_json())
         return result
 
+    @staticmethod
+    def read(request: Request) -> list[Loaded]:
+        if request.model == PHYSICS:
+            return load(request.dataset(), ["vibration"])
+        request.check()
+        return request.read()
+
     def _computed(self, folder: Path) -> CellResult:
         if self.request.model == PHYSICS:
+            loaded = self.read(replace(self.other or self.request, model=PHYSICS))
+            tested = loaded if self.other else physics_cell.tested_part(self.request, loaded)
+            split = "other" if self.other else str(self.request.split)
             scores = [
-                physics_cell.score(self.request, self.other, snr, self.noise) for snr in self.snrs
+                physics_cell.score(tested, split=split, snr=s, kind=self.noise) for s in self.snrs
             ]
             return CellResult(run=None, scores=tuple(scores))
         changes = [{"learning_rate": rate} for rate in self.learning_rates] or [{}]
@@ -99,8 +108,7 @@ class Cell:
     def _score(self, run: Run, snr: float | None) -> Score:
         if self.other is None:
             return run.score if snr is None else evaluate(run, snr=snr, noise=self.noise)
-        other, reading = self.other, self.other.reading.as_reading()
-        return evaluate(run, other.data, snr=snr, noise=self.noise, states=other.states, **reading)
+        return evaluate(run, self.other.dataset(), snr=snr, noise=self.noise)
 
     def _run_name(self, request: Request, *more: Any) -> str:
         options = {key: str(value).casefold() for key, value in request.options.items()}
@@ -109,10 +117,11 @@ class Cell:
         return re.sub(r"[^\w-]", "_", f"{request.model}-{request.split}-{request.seed}-{key}")
 
 
-def attempt(cell: Cell, folder: Path) -> str | None:
+def attempt(cell: Cell, folder: Path, interface: Interface) -> str | None:
     """Computes the cell, or says why not. One diverged run should not end a comparison."""
     try:
-        cell.compute(folder)
+        with speaking(interface):
+            cell.compute(folder)
     except BrinellError as error:
         return str(error)
     return None

@@ -5,20 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from brinell._support.files import PathLike
 from brinell.datasets import NOISE_KINDS, SPLITS, Dataset, NoiseKind, SplitName, open_dataset
 from brinell.errors import BrinellError, unknown
 from brinell.experiments.cells import PHYSICS, Cell
 from brinell.experiments.results import Results
 from brinell.experiments.scheduling import run_cells
 from brinell.experiments.summary import check_folder, summarise
-from brinell.files import PathLike
-from brinell.io import Reading, ReadOptions
+from brinell.io import Reading, reads_files
 from brinell.models import MODELS
 from brinell.training.planning import Request, lasting_name, with_epochs
 
 QUICK_MODELS = ("compact", "wdcnn", "svm")
 
 
+@reads_files
 def compare(
     data: PathLike,
     output: PathLike,
@@ -33,17 +34,44 @@ def compare(
     epochs: int | None = None,
     options: Mapping[str, Any] | None = None,
     states: Sequence[str] = (),
+    meanings: Mapping[str, str] | None = None,
+    catalogue: PathLike | None = None,
     most_minutes: float | None = None,
     cluster: str | None = None,
     jobs: int | None = None,
     **reading: Unpack[Reading],
 ) -> Results:
-    """Trains each of `models` with each seed on each of `splits`, by default the strictest.
+    """Trains each model with each seed on each split, and sets the scores in one table.
 
-    `physics` among the models is diagnosis without training. Each run is scored clean and at each
-    of `snrs`. `test_on` adds rows that are trained on `data` and scored on another rig. Among
-    `learning_rates`, the validation part chooses. `cluster` is a Dask scheduler's address, whose
-    workers must see the same folders. The same call resumes a comparison that was cut off.
+    The same call resumes a comparison that was cut off.
+
+    Parameters
+    ----------
+    data
+        A manifest, a folder with a subfolder for each label, or a public data set.
+    output
+        The folder for the runs, the table and the page.
+    models
+        Names from docs/models.md. `physics` is diagnosis without training.
+    seeds
+        How many.
+    splits
+        By default only the strictest that the data allows.
+    snrs, noise
+        Each run is scored clean, and with this kind of noise at each of these ratios in dB.
+    test_on
+        Another rig's data. It adds rows that are trained on `data` and scored there.
+    learning_rates
+        Train with each, and keep the best on the validation part.
+    epochs, options, states, meanings, catalogue
+        As in `train`.
+    most_minutes
+        Leave out cells that would take longer.
+    cluster
+        A Dask scheduler's address. Its workers must see the same folders.
+    jobs
+        How many cells run at a time. By default it is one for each core.
+    **reading
     """
     folder = Path(output)
     for what, names, known in (
@@ -56,12 +84,16 @@ def compare(
     if not models:
         raise BrinellError("Name at least one model.")
     check_folder(folder, seeds)
-    defaults = ReadOptions.of(**reading)
     changes = with_epochs(options, epochs)
-    dataset = open_dataset(data, defaults, states=states)
     base = Request(
-        lasting_name(data) or "", options=changes, states=tuple(states), reading=defaults
+        lasting_name(data) or "",
+        options=changes,
+        states=tuple(states),
+        reading=reading,
+        meanings=meanings or {},
+        catalogue=lasting_name(catalogue),
     )
+    dataset = base.dataset()
     template = Cell("", base, (None, *dict.fromkeys(snrs)), noise, tuple(learning_rates))
     template = replace(template, data_name=_short_name(data))
     kinds = [
@@ -88,7 +120,7 @@ def _on_split(cell: Cell, dataset: Dataset, split: SplitName) -> Cell:
     bearings: dict[str, set[str | None]] = {}
     for entry in dataset.entries:
         bearings.setdefault(entry.label, set()).add(entry.bearing_id)
-    kept = sorted(label for label, own in bearings.items() if len(own) > 1)
+    kept = sorted(label for label, ids in bearings.items() if len(ids) > 1)
     if split != "bearing" or len(kept) in (0, 1, len(bearings)):
         return replace(cell, request=request)
     note = f"Without {', '.join(sorted(bearings.keys() - kept))}: one bearing only."
@@ -97,15 +129,22 @@ def _on_split(cell: Cell, dataset: Dataset, split: SplitName) -> Cell:
 
 def _on_other_rig(cell: Cell, dataset: Dataset, other: PathLike) -> Cell:
     """Training is split by time, so that it sees every bearing of its own rig."""
-    own = {entry.label.casefold() for entry in dataset.entries}
-    reading = replace(cell.request.reading, channels=())
-    labels = sorted({entry.label for entry in open_dataset(other, reading).entries})
-    shared = tuple(label for label in labels if label.casefold() in own)
+    trained = {entry.label.casefold() for entry in dataset.entries}
+    reading = cell.request.reading | Reading(channel=())
+    labels = sorted(
+        {
+            entry.label
+            for entry in open_dataset(other, reading, catalogue=cell.request.catalogue).entries
+        }
+    )
+    shared = tuple(label for label in labels if label.casefold() in trained)
     if not shared:
         raise BrinellError(f"{other}: shares no label with {dataset.name}.")
     untrained = ", ".join(label for label in labels if label not in shared)
     note = f"Tested on {_short_name(other)}" + (f", without {untrained}." if untrained else ".")
-    tested = Request(lasting_name(other) or "", states=shared, reading=reading)
+    tested = Request(
+        lasting_name(other) or "", states=shared, reading=reading, catalogue=cell.request.catalogue
+    )
     return replace(cell, request=replace(cell.request, split="time"), other=tested, note=note)
 
 

@@ -4,14 +4,13 @@ import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
-from brinell.compression import Exported, export, prune
+from brinell._support.files import PathLike, refuse_used_folder
+from brinell._support.progress import say
+from brinell._support.shown import Shown
 from brinell.diagnosis import Diagnosis
-from brinell.display import Blocks, Shown
-from brinell.files import PathLike, refuse_used_folder
-from brinell.inspection import diagnose
-from brinell.progress import say
+from brinell.route.diagnosing import diagnose
 from brinell.simulation import BEARING, simulate
-from brinell.training import Score, train
+from brinell.training import Exported, Score, export, prune, train
 
 _STATES = ("normal", "inner", "outer", "ball")
 
@@ -20,25 +19,23 @@ _STATES = ("normal", "inner", "outer", "ball")
 class Demo(Shown):
     """`diagnoses` holds, under its true state, the diagnosis of each of four new machines."""
 
+    view = "demo"
+
     report: Path
     trained: Score
     pruned: Score
     exported: Exported
     diagnoses: dict[str, Diagnosis]
 
-    def blocks(self) -> Blocks:
-        yield f"The demonstration is in {self.report.parent}"
-        for score in (self.trained, self.pruned):
-            yield from ("", *score.remarks())
-        yield from ("", *self.exported.blocks())
-        for state, diagnosis in self.diagnoses.items():
-            yield from ("", f"A simulated machine whose true state is {state}:")
-            yield from diagnosis.blocks()
-        yield from ("", f"The evidence: {self.report}")
-
 
 def demo(output: PathLike | None = None) -> Demo:
-    """Simulates, trains, prunes, exports and diagnoses, into `output` or a new `brinell-demo`."""
+    """Simulates, trains, prunes, exports and diagnoses.
+
+    Parameters
+    ----------
+    output
+        A new folder. By default it is `brinell-demo`, with a number if that is taken.
+    """
     folder = _free_folder() if output is None else Path(output)
     refuse_used_folder(folder)
     say("1 of 5: simulating 400 cranes, each with a bearing of its own")

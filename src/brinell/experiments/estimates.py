@@ -3,16 +3,16 @@
 import hashlib
 import time
 from dataclasses import replace
+from importlib.metadata import version
 
+from brinell._support.progress import quietly
 from brinell.datasets import Loaded
-from brinell.experiments import physics_cell
 from brinell.experiments.cells import PHYSICS, Cell
 from brinell.models import Solvable
-from brinell.progress import quietly
+from brinell.training.devices import best_device, one_thread, placed
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting
 from brinell.training.planning import Plan, Request, plan
-from brinell.training.running import best_device, one_thread, placed
 
 _START_UP_SECONDS = 3.0
 # Recovery after pruning, as a share of the time that the training took.
@@ -35,39 +35,32 @@ class Estimator:
             (d, e.label, e.bearing_id, e.condition, e.orders, r.rpm, r.channels[0].rate)
             for d, e, r in entries
         ]
+        if cell.request.model == PHYSICS:
+            # It is Brinell that is scored here, and on whole machines.
+            machines = [entry.machine for _, entry, _ in entries]
+            return hashlib.sha256(repr((facts, machines, version("brinell"))).encode()).hexdigest()
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     def seconds(self, cell: Cell) -> float:
-        request = _trainable(cell.request)
+        request = cell.request
+        if request.model == PHYSICS:
+            return _START_UP_SECONDS
         key = repr(replace(request, seed=0))
         if key not in self._seconds:
             with quietly():
                 self._seconds[key] = _training_seconds(plan(request, self._read(request)))
-        if cell.request.model == PHYSICS:
-            return _START_UP_SECONDS
         runs = max(len(cell.learning_rates), 1) + _PRUNING_SHARE * cell.pruned
         return runs * (_START_UP_SECONDS + self._seconds[key])
 
     def _read(self, request: Request) -> list[Loaded]:
-        request = _trainable(request)
-        request.check()
-        key = repr(
-            (
-                request.data,
-                request.states,
-                request.reading,
-                "current" in request.kinds,
-                request.sensors,
-            )
-        )
+        is_trained = request.model != PHYSICS
+        if is_trained:
+            request.check()
+        takes_current = is_trained and "current" in request.kinds
+        key = repr((request.data, request.states, request.reading, takes_current, request.sensors))
         if key not in self._loaded:
-            self._loaded[key] = request.read()
+            self._loaded[key] = Cell.read(request)
         return self._loaded[key]
-
-
-def _trainable(request: Request) -> Request:
-    is_physics = request.model == PHYSICS
-    return replace(request, model=physics_cell.STAND_IN, options={}) if is_physics else request
 
 
 def _training_seconds(ready: Plan) -> float:

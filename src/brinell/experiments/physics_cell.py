@@ -1,51 +1,47 @@
 """Diagnosis without training, scored as a model is, but on recordings and not on windows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from brinell.alignment import on_grid
-from brinell.bearing import NORMAL, UNCERTAIN, state_of
-from brinell.datasets import Loaded, NoiseKind, noise
-from brinell.diagnosis.physics import analyse
-from brinell.diagnosis.physics.judgement import SUSPECT
+from brinell.datasets import Loaded, NoiseKind, Survey, make_split, noise
+from brinell.datasets.entry import states_of
+from brinell.diagnosis import Diagnoser, Diagnosis
+from brinell.errors import option
+from brinell.machine import NORMAL, UNCERTAIN, Machine, faults_in
 from brinell.recording import WAVE_KINDS, Channel, Recording
+from brinell.recording.time_base import common_span, on_grid
 from brinell.training import Score
 from brinell.training.metrics import classification, macro_auroc
-from brinell.training.planning import Request, plan
-
-# The physics is scored on the test part that this model gets. Both need speed and orders.
-STAND_IN = "order-net"
+from brinell.training.planning import Request
 
 
-def score(request: Request, other: Request | None, snr: float | None, kind: NoiseKind) -> Score:
+def score(tested: Sequence[Loaded], *, split: str, snr: float | None, kind: NoiseKind) -> Score:
     """`uncertain`, and a state that is not among the labels, count as wrong."""
-    tested = _test_part(request) if other is None else replace(other, model=STAND_IN).read()
-    labels = tuple(sorted({item.entry.label for item in tested}))
-    states = [state_of(label) for label in labels]
-    calls, strengths, uncertain = [], [], 0
-    for number, item in enumerate(tested):
-        recording = _noisy(item.recording, snr, kind, np.random.default_rng(number))
-        found = analyse(recording, [recording.orders] if recording.orders else [])
-        calls.append(states.index(found.verdict) if found.verdict in states else len(labels))
-        uncertain += found.verdict == UNCERTAIN
-        own = {str(evidence.fault): evidence.strength for evidence in found.evidence}
-        own[NORMAL] = SUSPECT - max(own.values(), default=0.0)
-        strengths.append([min(own.get(s, 0.0) for s in str(state).split("+")) for state in states])
+    meanings = states_of([item.entry for item in tested])
+    labels = tuple(sorted(meanings))
+    states = [meanings[label] for label in labels]
+    diagnoses = [
+        _diagnosed(item, _noisy(item.recording, snr, kind, np.random.default_rng(number)))
+        for number, item in enumerate(tested)
+    ]
+    calls = [states.index(d.verdict) if d.verdict in states else len(labels) for d in diagnoses]
     targets = np.array([labels.index(item.entry.label) for item in tested])
     scores = classification(np.eye(len(labels) + 1)[calls], targets, (*labels, "none of these"))
     named = [scores["per_class"][label] for label in labels]
-    for key, own_key in (("precision", "precision"), ("recall", "recall"), ("macro_f1", "f1")):
-        scores[key] = np.mean([getattr(own, own_key) for own in named])
-    scores["macro_auroc"] = macro_auroc(np.array(strengths), targets)
+    for key, class_key in (("precision", "precision"), ("recall", "recall"), ("macro_f1", "f1")):
+        scores[key] = np.mean([getattr(of_class, class_key) for of_class in named])
+    supports = [[_support(diagnosis, state) for state in states] for diagnosis in diagnoses]
+    scores["macro_auroc"] = macro_auroc(np.array(supports), targets)
     return Score(
         **scores,
         run="",
         model="physics",
-        split="other" if other else str(request.split),
+        split=split,
         caveat="Nothing was trained. It is scored on recordings, and uncertain counts as wrong.",
         simulated=any(item.entry.is_simulated for item in tested),
-        uncertain=uncertain / len(tested),
+        uncertain=sum(d.verdict == UNCERTAIN for d in diagnoses) / len(tested),
         parameters=0,
         gflops=0.0,
         snr=snr,
@@ -54,13 +50,41 @@ def score(request: Request, other: Request | None, snr: float | None, kind: Nois
     )
 
 
-def _test_part(request: Request) -> list[Loaded]:
-    request = replace(request, model=STAND_IN, options={})
-    ready = plan(request, request.read())
+def _diagnosed(item: Loaded, recording: Recording) -> Diagnosis:
+    machine = item.entry.machine or Machine()
+    if not machine.mounts and not recording.orders:
+        raise recording.error(
+            "has no bearing, which the physics needs. List it in the manifest, or leave physics "
+            f"out of {option('models')}."
+        )
+    return Diagnoser(machine)(recording)
+
+
+def _support(diagnosis: Diagnosis, state: str | None) -> float:
+    """A score that is the higher, the more the evidence points to this state."""
+    assert diagnosis.physical is not None
+    strengths = {item.fault: item.strength for item in diagnosis.physical.evidence[::-1]}
+    if state == NORMAL:
+        return -max(strengths.values(), default=0.0)
+    return min((strengths.get(fault, 0.0) for fault in faults_in(state)), default=0.0)
+
+
+def tested_part(request: Request, loaded: Sequence[Loaded]) -> list[Loaded]:
+    """The stretches that a model with the same split and seed is tested on."""
+    survey = Survey(loaded)
+    rate = survey.rate(["vibration"])
+    spans = [common_span(item.recording, item.recording.channels) for item in loaded]
+    members = [
+        item.entry.member(length=round((stop - start) * rate))
+        for item, (start, stop) in zip(loaded, spans, strict=True)
+    ]
+    # A split counts in windows. A second holds enough revolutions of most machines.
+    window = min(round(rate), survey.longest_window(rate))
+    split = make_split(members, window=window, name=request.split, seed=request.seed)
     tested = []
-    for index, first, last in ready.split.test.spans:
-        item, aligned = ready.corpus.loaded[index], ready.corpus.aligned[index]
-        start, stop = (aligned.start + sample / aligned.inputs.rate for sample in (first, last))
+    for index, first, last in split.test.spans:
+        item = loaded[index]
+        start, stop = (spans[index][0] + sample / rate for sample in (first, last))
         channels = (
             on_grid(c, rate=c.rate, start=start, stop=stop) for c in item.recording.channels
         )

@@ -5,23 +5,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from brinell._support.files import PathLike
 from brinell.datasets import open_dataset
-from brinell.errors import BrinellError, unknown
+from brinell.errors import BrinellError, option, unknown
 from brinell.experiments.cells import Cell
 from brinell.experiments.paper_tables import TABLES
 from brinell.experiments.results import Results
 from brinell.experiments.scheduling import Outcome, run_cells
 from brinell.experiments.summary import check_folder, summarise
-from brinell.files import PathLike
-from brinell.io import ReadOptions
+from brinell.io import Reading
 from brinell.models import MODELS
+from brinell.training.devices import best_device
 from brinell.training.planning import Request, lasting_name, with_epochs
-from brinell.training.running import best_device
 
 _CPU_MINUTES = 30.0
 _PAPER_SEEDS = 10
 # The baselines take one channel, and the damaged bearing is in housing B.
-_AT_KAIST_FAULT = ReadOptions(channels=("bearingB_x",))
+_AT_KAIST_FAULT = Reading(channel=("bearingB_x",))
 
 
 def reproduce(
@@ -40,17 +40,35 @@ def reproduce(
     cluster: str | None = None,
     jobs: int | None = None,
 ) -> Results:
-    """Runs `mtfl-2`, `mtfl-3`, `mtfl-4`, `mge-2` or `mge-3` on the data sets that are given.
+    """Runs one of the papers' tables by its protocol, and sets its figures beside ours.
 
-    `only` names the rows to run. On a GPU there are ten seeds, as in the papers. On a CPU there
-    is one, and a cell of more than half an hour is left out.
+    Parameters
+    ----------
+    table
+        `mtfl-2`, `mtfl-3`, `mtfl-4`, `mge-2` or `mge-3`.
+    output
+        The folder for the runs, the table and the page.
+    cwru, seu, paderborn, kaist
+        Each data set's folder or manifest. The table runs on those that are given.
+    seeds
+        How many. By default there are ten on a GPU or a cluster, as in the papers, and else one.
+    only
+        The rows to run.
+    epochs, options
+        Changes to every model's recipe.
+    most_minutes
+        Leave out cells that would take longer. On a CPU it is 30 by default.
+    cluster
+        A Dask scheduler's address. Its workers must see the same folders.
+    jobs
+        How many cells run at a time. By default it is one for each core.
     """
     if table not in TABLES:
         raise unknown("table", table, TABLES)
     paper, folder = TABLES[table], Path(output)
     given = {"cwru": cwru, "seu": seu, "paderborn": paderborn, "kaist": kaist}
     if not any(given[name] for name in paper.data):
-        needed = " or ".join(f"--{name}" for name in paper.data)
+        needed = " or ".join(option(name) for name in paper.data)
         raise BrinellError(f"Table {table} needs its data. Pass {needed}.")
     for name in only:
         if name not in paper.names:
@@ -71,7 +89,9 @@ def reproduce(
                 count = seeds or (1 if is_on_cpu else _PAPER_SEEDS)
                 cells += [replace(cell, request=replace(request, seed=s)) for s in range(count)]
             else:
-                left_out.append(Outcome(cell, None, "Not asked for." if path else f"No --{data}."))
+                left_out.append(
+                    Outcome(cell, None, "Not asked for." if path else f"No {option(data)}.")
+                )
     limit = _CPU_MINUTES if most_minutes is None and is_on_cpu else most_minutes
     outcomes = run_cells(cells, folder, cluster=cluster, jobs=jobs, most_minutes=limit) + left_out
     outcomes.sort(

@@ -1,6 +1,6 @@
 """`report_run`: one run's page."""
 
-from collections.abc import Sequence
+import os
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +8,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from brinell.arrays import FloatArray
-from brinell.charts import Panel
+from brinell._support.arrays import FloatArray
+from brinell._support.files import PathLike, refuse_landing_on
 from brinell.datasets import Data, Windows
-from brinell.display import Number, Table, number
-from brinell.experiments import panels
-from brinell.files import PathLike, refuse_existing_file
 from brinell.models import Network
-from brinell.report import write_study
 from brinell.training import Run
-from brinell.training.evaluation import own_corpus
+from brinell.training.devices import predict, tensors
+from brinell.training.evaluation import corpus_of
 from brinell.training.feed import AddedNoise, Feed
-from brinell.training.figures import confusion
 from brinell.training.fitting import logits_of
-from brinell.training.running import predict, tensors
+from brinell.views.run import write_run
 
 _SNRS = (20.0, 10.0, 0.0)
 _MOST_WINDOWS = 1000
@@ -32,12 +28,23 @@ def report_run(
 ) -> Path:
     """Writes the run's scores, curves, t-SNE and front ends as one HTML file.
 
-    `data` is needed only if the run's data has moved.
+    Parameters
+    ----------
+    run
+        A finished run.
+    output
+        The file to write.
+    data
+        The run's data, if it has moved.
+    overwrite
+        Replace an earlier file.
     """
     run, path = Run.open(run), Path(output)
-    refuse_existing_file(path, overwrite=overwrite)
-    score, network = run.score, run.network
-    feed, test = Feed(own_corpus(run, data), network.hilbert), run.split.test.array
+    run.refuse_output(path, overwrite=overwrite)
+    network, corpus = run.network, corpus_of(run, data)
+    listing = [data] if isinstance(data, str | os.PathLike) and Path(data).is_file() else []
+    refuse_landing_on(path, [*listing, *(f.path for i in corpus.loaded for f in i.entry.files)])
+    feed, test = Feed(corpus, network.hilbert), run.split.test.array
     some = test[:: -(-len(test) // _MOST_WINDOWS)]
     classes = feed.corpus.targets(some)
     by_noise: dict[float | None, float] = {}
@@ -45,33 +52,14 @@ def report_run(
         batches = feed.fixed(some, None if snr is None else AddedNoise(snr))
         logits = np.concatenate([predict(network, batch) for batch in batches])
         by_noise[snr] = float(np.mean(logits.argmax(axis=1) == classes))
-    seen = "saw" if score.trained_with_noise else "did not see"
-    curves = {"accuracy": "training", "validation_accuracy": "validation"}
-    drawn = [
-        panels.learning_curves({"": run.history}, keys=curves),
-        confusion(np.array(score.confusion), score.labels, note="Test windows."),
-        panels.against_noise({score.model: by_noise}, note=f"White noise. Training {seen} noise."),
-        panels.embedding(_tsne(_last_inputs(network, feed, some)), classes, score.labels),
-        *_front_ends(network, feed, test),
-    ]
-    remarks = [
-        f"Accuracy {score.accuracy:.2%}, precision {score.precision:.2%}, "
-        f"recall {score.recall:.2%} and F1 {score.macro_f1:.2%}, on {score.windows} "
-        f"{'simulated ' * score.simulated}test "
-        f"windows. {score.parameters:,} parameters, {score.gflops:.3g} GFLOPs.",
-        f"Split: {score.split}. {score.caveat}",
-    ]
-    rows: list[Sequence[str | Number]] = [
-        (
-            label,
-            *(number(v, ".1%") for v in (own.precision, own.recall, own.f1)),
-            number(own.windows, "d"),
-        )
-        for label, own in score.per_class.items()
-    ]
-    table = Table(("Class", "Precision", "Recall", "F1", "Windows"), rows)
-    title = f"{score.model}: {run.folder.absolute().name}"
-    write_study(path, title=title, remarks=remarks, table=table, panels=drawn)
+    points = _tsne(_last_inputs(network, feed, some))
+    write_run(
+        path,
+        run,
+        by_noise=by_noise,
+        embedding=(points, classes),
+        front_ends=_front_ends(network, feed, test),
+    )
     return path
 
 
@@ -101,7 +89,9 @@ def _tsne(features: FloatArray) -> FloatArray:
 
 
 @torch.no_grad()
-def _front_ends(network: Network[Any], feed: Feed, test: Windows) -> list[Panel]:
+def _front_ends(
+    network: Network[Any], feed: Feed, test: Windows
+) -> dict[int, dict[str, FloatArray]]:
     examples: dict[int, dict[str, FloatArray]] = {}
     for index, label in enumerate(feed.corpus.labels):
         (batch,) = feed.fixed(test[feed.corpus.targets(test) == index][:1])
@@ -112,4 +102,4 @@ def _front_ends(network: Network[Any], feed: Feed, test: Windows) -> list[Panel]
                 examples.setdefault(place, {})[label] = (
                     planes.movedim(0, -1).squeeze(-1).cpu().numpy()
                 )
-    return [panels.front_end(own, number=place) for place, own in examples.items()]
+    return examples

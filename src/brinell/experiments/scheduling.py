@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from brinell.errors import BrinellError, one_line
+from brinell._support.extras import require_extra
+from brinell._support.progress import say, track
+from brinell._support.workers import cores, in_workers
+from brinell.errors import BrinellError, current_interface, one_line, option
 from brinell.experiments.cells import Cell, CellResult, attempt
 from brinell.experiments.estimates import Estimator
-from brinell.extras import require_extra
-from brinell.parallel import cores, in_workers
-from brinell.progress import say, track
-from brinell.training.running import best_device
+from brinell.training.devices import best_device
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def run_cells(
 ) -> list[Outcome]:
     """Cells that `folder` holds are not run again, and a cut-off one resumes."""
     if cluster:
-        require_extra("cluster", "distributed", task="--cluster")
+        require_extra("cluster", "distributed", task=option("cluster"))
     workers = cores(1 if jobs is None and best_device().type == "cuda" else jobs)
     folder, estimator = folder.absolute(), Estimator()
     cells = [replace(cell, digest=estimator.digest(cell)) for cell in cells]
@@ -63,7 +63,11 @@ def run_cells(
         done = (
             _on_cluster(todo, folder, cluster)
             if cluster
-            else in_workers(partial(attempt, folder=folder), todo, workers=workers)
+            else in_workers(
+                partial(attempt, folder=folder, interface=current_interface.get()),
+                todo,
+                workers=workers,
+            )
         )
         reasons |= zip(pending, track(done, "Cells", total=len(todo)), strict=True)
     return [Outcome(cell, cell.stored(folder), reasons.get(i)) for i, cell in enumerate(cells)]
@@ -78,7 +82,10 @@ def _on_cluster(cells: Sequence[Cell], folder: Path, address: str) -> Iterator[s
     except (OSError, ValueError) as error:
         raise BrinellError(f"{address}: no Dask scheduler answers ({one_line(error)}).") from None
     with client:
-        futures = [client.submit(attempt, cell, folder, pure=False) for cell in cells]
+        futures = [
+            client.submit(attempt, cell, folder, current_interface.get(), pure=False)
+            for cell in cells
+        ]
         yield from (future.result() for future in futures)
 
 

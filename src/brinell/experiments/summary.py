@@ -8,20 +8,20 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from brinell.errors import BrinellError
-from brinell.experiments.comparison_report import write_comparison
+from brinell._support.files import atomic
+from brinell.errors import BrinellError, option
 from brinell.experiments.results import NOT_RUN, ResultRow, Results
 from brinell.experiments.scheduling import Outcome
-from brinell.files import atomic
 from brinell.training import Run, Score
-from brinell.training.running import one_thread
+from brinell.training.devices import one_thread
+from brinell.views.comparison import write_comparison
 
 _LATENCY_SECONDS = 0.3
 
 
 def check_folder(folder: Path, seeds: int | None) -> None:
     if seeds is not None and seeds < 1:
-        raise BrinellError(f"--seeds is {seeds}, but must be at least 1.")
+        raise BrinellError(f"{option('seeds')} is {seeds}, but must be at least 1.")
     is_ours = (folder / ".locks").is_dir()
     if folder.exists() and not is_ours and (not folder.is_dir() or any(folder.iterdir())):
         raise BrinellError(f"{folder}: already exists and holds no comparison. Choose another.")
@@ -42,15 +42,15 @@ def summarise(
         split = "other rig" if cell.other else str(cell.request.split)
         groups.setdefault((cell.name, cell.data_name, split), []).append(outcome)
     rows = []
-    for (model, data, split), own in groups.items():
-        results = [outcome.result for outcome in own if outcome.result]
+    for (model, data, split), group in groups.items():
+        results = [outcome.result for outcome in group if outcome.result]
         runs = [folder / "runs" / result.run for result in results if result.run]
         latency = _latency_ms(Run.open(runs[0])) if runs else None
-        reason = next((outcome.reason for outcome in own if outcome.reason), None)
+        reason = next((outcome.reason for outcome in group if outcome.reason), None)
         note = " ".join(
-            filter(None, [reason if results else f"{NOT_RUN}: {reason}", own[0].cell.note])
+            filter(None, [reason if results else f"{NOT_RUN}: {reason}", group[0].cell.note])
         )
-        for level, snr in enumerate(own[0].cell.snrs):
+        for level, snr in enumerate(group[0].cell.snrs):
             figures = _figures([result.scores[level] for result in results])
             paper = (published or {}).get((model, data, snr))
             figures |= {"latency_ms": latency, "paper_accuracy": paper, "note": note}

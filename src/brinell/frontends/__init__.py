@@ -1,5 +1,6 @@
-"""The parts of a front end that no graph can hold. The rest is each network's first layers."""
+"""From a recording to a model's input. The rest of a front end is a network's first layers."""
 
-from brinell.frontends.hilbert_huang import HilbertHuang, prepared
+import lazy_loader
 
-__all__ = ["HilbertHuang", "prepared"]
+# The names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

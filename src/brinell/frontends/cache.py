@@ -9,9 +9,9 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
+from brinell._support.files import cache_folder
 from brinell.errors import one_line, warn
-from brinell.files import cache_folder
 
 Bytes = NDArray[np.uint8]
 # The oldest rows go first. A row of Hilbert spectra takes about 4 kB.

@@ -4,14 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from brinell import dsp
-from brinell.alignment import Batch
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
+from brinell._support.settings import Settings
+from brinell.frontends import Batch
 from brinell.frontends.cache import Bytes, cached_rows
-from brinell.settings import Settings
 
 # Raise this when the same settings come to give other maps, so that the cache is not reused.
 _ALGORITHM = 1
-_DYNAMIC_RANGE_DB = 60.0
 _ROWS_AT_ONCE = 64
 
 
@@ -23,9 +22,10 @@ class HilbertHuang(Settings):
     imfs: int = Field(default=5, ge=1, le=16)
     sifts: int | None = Field(default=None, ge=1, le=1000)
     size: int = Field(default=64, ge=32, le=256)
+    range_db: float = Field(default=60.0, gt=0)
 
     def maps(self, windows: FloatArray, *, cached: bool = False) -> FloatArray:
-        """(..., samples) to (..., imfs, frequency, time), from 0 (60 dB down) to 1."""
+        """(..., samples) to (..., imfs, frequency, time), from 0 (`range_db` down) to 1."""
         rows = windows.reshape(-1, windows.shape[-1])
         shape = (self.imfs, self.size, self.size)
         key = f"hilbert-huang {_ALGORITHM} {self.model_dump_json()}"
@@ -44,7 +44,7 @@ class HilbertHuang(Settings):
             )
             peak = np.maximum(np.sqrt(2) * some.std(axis=-1), 1e-30)[:, None, None, None]
             relative = dsp.hilbert_spectrum(imfs, size=self.size) / peak
-            height = 1 + 20 * np.log10(np.maximum(relative, 1e-9)) / _DYNAMIC_RANGE_DB
+            height = 1 + 20 * np.log10(np.maximum(relative, 1e-9)) / self.range_db
             levels[first : first + _ROWS_AT_ONCE] = np.rint(255 * height.clip(0, 1))
         return levels
 

@@ -1,20 +1,6 @@
-"""One reader per file format, each giving a `Recording`."""
+"""One reader for each file format, each giving a `Recording`; manifests and machine files."""
 
-from brinell.io.failures import UnreadableError
-from brinell.io.options import Reading, ReadOptions
-from brinell.io.reading import EXTENSIONS, Source, read, read_with
-from brinell.io.spool import Spool
-from brinell.io.summary import Info, info
+import lazy_loader
 
-__all__ = [
-    "EXTENSIONS",
-    "Info",
-    "ReadOptions",
-    "Reading",
-    "Source",
-    "Spool",
-    "UnreadableError",
-    "info",
-    "read",
-    "read_with",
-]
+# The names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

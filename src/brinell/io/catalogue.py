@@ -1,31 +1,33 @@
 """A user's own table of bearings."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from brinell.bearing import GEOMETRY_NAMES, ORDER_NAMES, Listing, Orders, from_numbers
-from brinell.errors import BrinellError
+from brinell._support.files import PathLike
+from brinell.errors import prefixed
 from brinell.io.table import Row, read_table
+from brinell.machine import ORDER_NAMES, Listing
+from brinell.machine.bearing import from_numbers
+from brinell.machine.geometry import GEOMETRY_NAMES
 
 
-def read_catalogue(path: Path, *, encoding: str | None = None) -> list[Listing]:
-    """Each row has a `designation`, perhaps a `maker`, and its four orders or its geometry."""
+def read_catalogue(path: PathLike | None, *, encoding: str | None = None) -> Sequence[Listing]:
+    """Each row has a `designation`, perhaps a `maker`, and its orders or its geometry."""
     listings = []
-    for row in read_table(path, key="designation", encoding=encoding):
-        orders = orders_in(row, ORDER_NAMES) or orders_in(row, GEOMETRY_NAMES)
-        if orders is None or "designation" not in row.cells:
+    for row in read_table(Path(path), key="designation", encoding=encoding) if path else ():
+        numbers = numbers_in(row, ORDER_NAMES) or numbers_in(row, GEOMETRY_NAMES)
+        if not numbers or "designation" not in row.cells:
             raise row.error(
-                "needs a designation, and either bpfo, bpfi, bsf, ftf or balls, ball, pitch"
+                "needs a designation, and either bpfo and bpfi, or balls, ball and pitch"
             )
+        with prefixed(row.place):
+            orders = from_numbers(numbers)
         listings.append(
             Listing(row.cells["designation"], row.cells.get("maker"), orders, str(path))
         )
-    return listings
+    return tuple(listings)
 
 
-def orders_in(row: Row, columns: tuple[str, ...]) -> Orders | None:
+def numbers_in(row: Row, columns: tuple[str, ...]) -> dict[str, float]:
     found = {name: row.number(name, may_be_thousands=False) for name in columns}
-    numbers = {name: number for name, number in found.items() if number is not None}
-    try:
-        return from_numbers(numbers) if numbers else None
-    except BrinellError as error:
-        raise row.error(str(error)) from None
+    return {name: number for name, number in found.items() if number is not None}

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 from brinell.io.contents import Contents, Signal
 from brinell.io.naming import is_counter, is_time, seconds_per_step
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.io.text_layout import Column
 from brinell.io.timebase import with_times
 from brinell.recording import LazySamples, Samples
@@ -18,7 +18,7 @@ _CLOCK = ((24, 3600.0), (60, 60.0), (60, 1.0), (1_000_000, 1e-6))
 
 
 def contents_of_columns(
-    columns: Sequence[Column], data: Mapping[int, Samples], options: ReadOptions
+    columns: Sequence[Column], data: Mapping[int, Samples], options: Reading
 ) -> Contents:
     """`data` holds the numeric and timestamp columns by position, the latter in seconds."""
     notes = [
@@ -44,7 +44,7 @@ def contents_of_columns(
     signals = with_times(signals, data[index], seconds=seconds, options=options)
     if not signals or signals[0].rate is None:
         return Contents(signals, "its time column is ignored or has no clear unit", notes=notes)
-    if time.name is None and seconds is None and options.rate is None:
+    if time.name is None and seconds is None and options.get("rate") is None:
         notes.append(f"its first column is taken as seconds, which gives {signals[0].rate:g} Hz")
     return Contents(signals, f"column {time.name or index + 1}", notes=notes)
 

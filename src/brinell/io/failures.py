@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from brinell.errors import BrinellError, one_line
+from brinell.errors import BrinellError, one_line, option
 
 
 class FormatError(BrinellError):
@@ -15,7 +15,7 @@ class UnreadableError(BrinellError):
 
 
 @contextmanager
-def blaming(name: str) -> Iterator[None]:
+def as_errors_of(name: str) -> Iterator[None]:
     """Turns whatever goes wrong while reading into one line that starts with the file's name."""
     try:
         yield
@@ -28,7 +28,7 @@ def blaming(name: str) -> Iterator[None]:
     except UnicodeError as error:
         raise BrinellError(
             f"{name}: is not text in the expected encoding, nor a known binary format. "
-            "Pass --encoding, such as cp1252 or utf-16."
+            f"Pass {option('encoding')}, such as cp1252 or utf-16."
         ) from error
     except MemoryError:
         raise BrinellError(f"{name}: does not fit into memory. Save it in parts.") from None

@@ -1,53 +1,118 @@
-"""What the user knows and a file may not say."""
+"""The options that say how files are read.
 
-from collections.abc import Sequence
+`Reading` is the only list of them. Python's keywords, the command's options, a manifest's columns,
+the keys of a machine file and what a run stores are all derived from it.
+"""
+
+import functools
+import inspect
+import numbers
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, Unpack, cast
+from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_type_hints
 
-from brinell.recording import Kind
+from typing_extensions import TypedDict
 
+from brinell.errors import BrinellError, option, unknown
+from brinell.recording.kinds import KINDS, Kind
+from brinell.recording.units import UNITS, plain_unit
 
-class Reading(TypedDict, total=False):
-    """What the user knows and a file may not say. Every function that reads files takes these.
-
-    `rate` (Hz) must agree with the file's own. `channel` keeps the named channels and the speed.
-    `kind` is that of every channel, where their names do not tell. `sensitivity` is in mV/g.
-    `ignore_time` takes the rows as evenly spaced at `rate`, whatever a time column says.
-    """
-
-    rate: float | None
-    rpm: float | None
-    channel: str | Sequence[str] | None
-    kind: Kind | None
-    pulses_per_rev: float | None
-    encoding: str | None
-    ignore_time: bool
-    sheet: str | None
-    sensitivity: str | float | None
+LARGEST_NUMBER = 1e8
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """`Reading`, in the form that is passed on and stored."""
+class About:
+    """An option's help, and the type of what a user writes for it on a command line."""
 
-    rate: float | None = None
-    rpm: float | None = None
-    channels: tuple[str, ...] = ()
-    kind: Kind | None = None
-    pulses_per_rev: float | None = None
-    encoding: str | None = None
-    ignore_time: bool = False
-    sheet: str | None = None
-    sensitivity: str | float | None = None
+    help: str
+    written_as: type = str
+    metavar: str | None = None
 
-    @classmethod
-    def of(cls, **reading: Unpack[Reading]) -> "ReadOptions":
-        given: dict[str, Any] = dict(reading)
-        channel = given.pop("channel", None) or ()
-        return cls(channels=(channel,) if isinstance(channel, str) else tuple(channel), **given)
 
-    def as_reading(self) -> Reading:
-        given: Reading = cast(
-            Any, {"channel" if key == "channels" else key: v for key, v in vars(self).items()}
+class Reading(TypedDict, total=False):
+    """What the user knows and a file may not say. An option that is None counts as not given."""
+
+    rate: Annotated[float | None, About("Sample rate in Hz, if the file has none.", float, "HZ")]
+    rpm: Annotated[float | None, About("Speed of the machine's first shaft.", float, "RPM")]
+    channel: Annotated[
+        str | Sequence[str] | None, About("Use only these channels, and the speed.", list, "NAME")
+    ]
+    kind: Annotated[Kind | None, About("Of every channel, such as current, if names do not tell.")]
+    unit: Annotated[str | None, About("Of vibration that states none: g, m/s2, mm/s, ...")]
+    sensitivity: Annotated[
+        str | float | None, About("Of samples in volts: 100 (mV/g), 0.1V/g or 50g/FS.")
+    ]
+    pulses_per_rev: Annotated[float | None, About("Of a tachometer channel.", float)]
+    sheet: Annotated[str | None, About("Of a workbook that has several.", str, "NAME")]
+    encoding: Annotated[str | None, About("Of text that is not UTF-8, such as cp1252.")]
+    ignore_time: Annotated[bool, About("Take rows as evenly spaced at the given rate.", bool)]
+
+
+_HINTS = get_type_hints(Reading, include_extras=True)
+OPTIONS: dict[str, About] = {name: hint.__metadata__[0] for name, hint in _HINTS.items()}
+
+
+def checked_reading(
+    values: Mapping[str, Any], *, name_of: Callable[[str], str] = option
+) -> Reading:
+    """The options that are given, in their plain form. `name_of` names one in a message."""
+    given = {name: value for name, value in values.items() if value is not None}
+    for name, value in given.items():
+        expected = OPTIONS[name].written_as
+        if expected is float:
+            if isinstance(value, bool) or not isinstance(value, numbers.Real):
+                raise BrinellError(f"{name_of(name)} is {value!r}, but must be a number.")
+            if not 0 < float(value) < LARGEST_NUMBER:
+                raise BrinellError(f"{name_of(name)} is {value:g}, but must be above 0 and finite.")
+        elif expected is list:
+            is_one = isinstance(value, str | int | float)
+            given[name] = tuple(map(str, [value] if is_one else value))
+        elif expected is bool and not isinstance(value, bool):
+            raise BrinellError(f"{name_of(name)} is {value!r}, but must be true or false.")
+        elif expected is str:
+            given[name] = str(value)
+    if given.get("unit") and plain_unit(given["unit"]) not in UNITS:
+        raise unknown("unit", given["unit"], UNITS)
+    if given.get("kind") and given["kind"] not in KINDS:
+        raise unknown("kind of channel", given["kind"], KINDS)
+    return cast(Reading, {name: value for name, value in given.items() if value})
+
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+
+def reads_files(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Spells out `**reading` in a function's signature and docstring, and checks its values."""
+    keywords = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if about.written_as is bool else None,
+            annotation=_HINTS[name].__origin__,
         )
-        return given
+        for name, about in OPTIONS.items()
+    ]
+
+    @functools.wraps(function)
+    def checking(*arguments: Any, **given: Any) -> Result:
+        signature.bind(*arguments, **given)
+        reading = checked_reading({name: given.pop(name) for name in OPTIONS if name in given})
+        return function(*arguments, **given, **reading)  # type: ignore[arg-type]
+
+    signature = with_keywords(checking, keywords)
+    described = "\n".join(f"{name}\n    {about.help}" for name, about in OPTIONS.items())
+    checking.__doc__ = (inspect.getdoc(function) or "").replace("**reading", described)
+    return checking
+
+
+def with_keywords(
+    function: Callable[..., Any], keywords: Sequence[inspect.Parameter]
+) -> inspect.Signature:
+    """Puts `keywords` in the place of the function's `**` parameter."""
+    signature = inspect.signature(function)
+    named = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+    signature = signature.replace(parameters=[*named, *keywords])
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    function.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
+    return signature

@@ -12,17 +12,18 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from brinell.errors import warn
-from brinell.files import PathLike
+from brinell._support.files import PathLike
+from brinell.errors import option, warn
 from brinell.io.contents import Contents, Signal
-from brinell.io.failures import FormatError, blaming
+from brinell.io.failures import FormatError, as_errors_of
 from brinell.io.formats.numpy_files import array_contents
 from brinell.io.limits import require_few_channels
 from brinell.io.naming import kind_of, split_unit
-from brinell.io.options import Reading, ReadOptions
+from brinell.io.options import LARGEST_NUMBER, Reading, reads_files
 from brinell.io.sensitivity import calibrated
 from brinell.io.timebase import RATE_TOLERANCE
 from brinell.recording import Channel, Recording
+from brinell.recording.units import plain_unit
 
 Source = PathLike | Recording | NDArray[Any]
 
@@ -41,23 +42,35 @@ READERS = {
     "delimited": ((".csv", ".tsv", ".txt", ".dat", ".asc"), rb"(?!)"),
 }
 EXTENSIONS = frozenset(suffix for suffixes, _ in READERS.values() for suffix in suffixes)
-_HIGHEST_RATE = 1e8
 
 
+@reads_files
 def read(source: Source, **reading: Unpack[Reading]) -> Recording:
-    """Reads a file of any format in docs/formats.md, or wraps an array of one or two axes."""
-    return read_with(source, ReadOptions.of(**reading))
+    """Reads a file of any format in docs/formats.md, or wraps an array.
+
+    Parameters
+    ----------
+    source
+        A file, a `Recording`, or an array of one or two axes. An array's longer axis is time.
+    **reading
+
+    Examples
+    --------
+    >>> read(np.zeros(12_000), rate=12_000).channels[0].duration
+    1.0
+    """
+    return read_with(source, reading)
 
 
-def read_with(source: Source, options: ReadOptions) -> Recording:
+def read_with(source: Source, options: Reading) -> Recording:
+    """`read`, for options that have been checked."""
     if isinstance(source, Recording):
-        with blaming(source.source):
-            _require_sane(options)
-        return replace(source, rpm=options.rpm or source.rpm).select(options.channels)
+        with as_errors_of(source.source):
+            recording = replace(source, rpm=options.get("rpm") or source.rpm)
+            return _in_their_unit(recording.select(options.get("channel") or ()), options)
     is_file = isinstance(source, str | os.PathLike)
     name = str(source) if is_file else "array"
-    with blaming(name), np.errstate(invalid="ignore", over="ignore"):
-        _require_sane(options)
+    with as_errors_of(name), np.errstate(invalid="ignore", over="ignore"):
         found = _read_file(Path(name), options) if is_file else array_contents(np.asarray(source))
         recording = recording_of(name, found, options)
     for note in found.notes:
@@ -65,7 +78,7 @@ def read_with(source: Source, options: ReadOptions) -> Recording:
     return recording
 
 
-def _read_file(path: Path, options: ReadOptions) -> Contents:
+def _read_file(path: Path, options: Reading) -> Contents:
     if path.is_dir():
         raise FormatError("is a folder, not a recording.")
     if path.exists() and not path.is_file():
@@ -82,28 +95,13 @@ def _read_file(path: Path, options: ReadOptions) -> Contents:
     return contents
 
 
-def _require_sane(options: ReadOptions) -> None:
-    given = {"rate": options.rate, "rpm": options.rpm, "pulses-per-rev": options.pulses_per_rev}
-    for name, value in given.items():
-        if value is not None and not 0 < value < _HIGHEST_RATE:
-            raise FormatError(f"--{name} is {value:g}, but must be above 0 and finite.")
-
-
-def recording_of(name: str, contents: Contents, options: ReadOptions) -> Recording:
+def recording_of(name: str, contents: Contents, options: Reading) -> Recording:
     signals = [signal for signal in contents.signals if len(signal.data)]
     if not signals:
         raise FormatError("holds no samples.")
     require_few_channels(len(signals))
-    own_rates = {signal.rate for signal in signals if signal.rate is not None}
-    if not all(0 < rate < _HIGHEST_RATE for rate in own_rates):
-        raise FormatError(f"its sample rate ({contents.rate_source}) is not a plausible number.")
-    if options.rate is None and any(signal.rate is None for signal in signals):
-        raise FormatError(f"{contents.rate_source}, so the sample rate is unknown. Pass --rate.")
-    if options.rate and own_rates and not any(_agree(options.rate, rate) for rate in own_rates):
-        raise FormatError(
-            f"--rate is {options.rate:g} Hz, but the file says {max(own_rates):g} Hz "
-            f"({contents.rate_source}). Leave out --rate, or correct the file."
-        )
+    file_rates = {signal.rate for signal in signals if signal.rate is not None}
+    _check_rates(file_rates, contents, options.get("rate"))
     seen: Counter[str] = Counter()
     channels = []
     for signal in signals:
@@ -111,25 +109,52 @@ def recording_of(name: str, contents: Contents, options: ReadOptions) -> Recordi
         suffix = f"_{seen[signal.name]}" if seen[signal.name] > 1 else ""
         channels.append(_channel(replace(signal, name=signal.name + suffix), options))
     stored_rpm = contents.rpm if contents.rpm and 0 < contents.rpm < math.inf else None
-    rate_source = contents.rate_source if own_rates else "given"
-    recording = Recording(tuple(channels), name, options.rpm or stored_rpm, rate_source)
+    rate_source = contents.rate_source if file_rates else "given"
+    recording = Recording(tuple(channels), name, options.get("rpm") or stored_rpm, rate_source)
     # A channel may be named as its header stands in the file, with the unit.
-    recording = recording.select([n if n in seen else split_unit(n)[0] for n in options.channels])
-    if (sensitivity := options.sensitivity) is None:
+    wanted = [n if n in seen else split_unit(n)[0] for n in options.get("channel") or ()]
+    recording = recording.select(wanted)
+    if sensitivity := options.get("sensitivity"):
+        scaled = tuple(calibrated(channel, sensitivity) for channel in recording.channels)
+        recording = replace(recording, channels=scaled)
+    return _in_their_unit(recording, options)
+
+
+def _check_rates(file_rates: set[float], contents: Contents, given: float | None) -> None:
+    if not all(0 < rate < LARGEST_NUMBER for rate in file_rates):
+        raise FormatError(f"its sample rate ({contents.rate_source}) is not a plausible number.")
+    if given is None and any(s.rate is None and len(s.data) for s in contents.signals):
+        raise FormatError(
+            f"{contents.rate_source}, so the sample rate is unknown. Pass {option('rate')}."
+        )
+    if given and file_rates and not any(_agree(given, rate) for rate in file_rates):
+        raise FormatError(
+            f"{option('rate')} is {given:g} Hz, but the file says {max(file_rates):g} Hz "
+            f"({contents.rate_source}). Leave out {option('rate')}, or correct the file."
+        )
+
+
+def _in_their_unit(recording: Recording, options: Reading) -> Recording:
+    unit, vibration = options.get("unit"), recording.of_kind("vibration")
+    if not unit:
         return recording
-    return replace(
-        recording, channels=tuple(calibrated(c, sensitivity) for c in recording.channels)
-    )
+    for channel in vibration:
+        if plain_unit(channel.unit) not in ("", plain_unit(unit)):
+            raise FormatError(
+                f"says {channel.name} is in {channel.unit}, not {unit}. Leave out {option('unit')}."
+            )
+    channels = tuple(replace(c, unit=unit) if c in vibration else c for c in recording.channels)
+    return replace(recording, channels=channels)
 
 
 def _agree(rate: float, other: float) -> bool:
     return math.isclose(rate, other, rel_tol=RATE_TOLERANCE)
 
 
-def _channel(signal: Signal, options: ReadOptions) -> Channel:
-    given = options.rate
+def _channel(signal: Signal, options: Reading) -> Channel:
+    given = options.get("rate")
     rate = given if given and (signal.rate is None or _agree(given, signal.rate)) else signal.rate
     assert rate is not None
-    kind = options.kind or kind_of(signal.name, signal.unit)
-    pulses = options.pulses_per_rev if kind == "tacho" else None
+    kind = options.get("kind") or kind_of(signal.name, signal.unit)
+    pulses = options.get("pulses_per_rev") if kind == "tacho" else None
     return Channel(signal.name, signal.data, float(rate), kind, signal.unit, signal.start, pulses)

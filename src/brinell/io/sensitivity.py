@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from brinell.errors import option
 from brinell.io.failures import FormatError
 from brinell.recording import Channel, LazySamples
 
@@ -20,12 +21,16 @@ def calibrated(channel: Channel, sensitivity: str | float) -> Channel:
     match = _SPELLING.fullmatch(str(sensitivity).strip())
     amount = float(match[1].replace(",", ".")) if match else 0.0
     if not match or not amount:
-        raise FormatError(f"--sensitivity {sensitivity} is unclear. Write 100, 0.1V/g or 50g/FS.")
+        raise FormatError(
+            f"{option('sensitivity')} {sensitivity} is unclear. Write 100, 0.1V/g or 50g/FS."
+        )
     if channel.kind != "vibration":
         return channel
     volts = _VOLTS_IN.get((channel.unit or "").casefold())
     if volts is None:
-        raise FormatError(f"{channel.name} is in {channel.unit} already. Leave out --sensitivity.")
+        raise FormatError(
+            f"{channel.name} is in {channel.unit} already. Leave out {option('sensitivity')}."
+        )
     factor = amount if match[4] else volts / (amount * _VOLTS_IN[(match[2] or "mv").casefold()])
     data = LazySamples(len(channel), lambda start, stop: channel.read(start, stop) * factor)
     return replace(channel, data=data, unit=match[3] or match[4] or "g")

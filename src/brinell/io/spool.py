@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from brinell.arrays import FloatArray, IntArray
+from brinell._support.arrays import FloatArray, IntArray
 from brinell.recording import LazySamples
 
 

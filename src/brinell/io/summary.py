@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Unpack
 
-from brinell.display import Blocks, Plots, Plotted
-from brinell.io.options import Reading
+from brinell._support.shown import Plotted
+from brinell.io.options import Reading, reads_files
 from brinell.io.reading import Source, read
 from brinell.recording import Kind, Recording
 
@@ -22,6 +22,10 @@ class ChannelInfo:
 
 @dataclass(frozen=True)
 class Info(Plotted):
+    """A file's channels. `rate_source` says where their rate came from."""
+
+    view = "info"
+
     file: str
     channels: tuple[ChannelInfo, ...]
     rate_source: str
@@ -37,15 +41,17 @@ class Info(Plotted):
             "rpm": self.rpm,
         }
 
-    def blocks(self) -> Blocks:
-        return self.recording.blocks()
 
-    def plots(self) -> Plots:
-        return self.recording.plots()
-
-
+@reads_files
 def info(source: Source, **reading: Unpack[Reading]) -> Info:
-    """The channels of a file or array, and where their rate came from."""
+    """The channels of a file or array, and where their rate came from.
+
+    Parameters
+    ----------
+    source
+        A file, a `Recording`, or an array of one or two axes.
+    **reading
+    """
     recording = read(source, **reading)
     for item in recording.channels:
         recording.require_finite(item)

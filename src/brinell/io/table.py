@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from brinell._support.files import open_text
 from brinell.errors import BrinellError
-from brinell.files import open_text
-from brinell.io.failures import blaming
+from brinell.io.failures import as_errors_of
 from brinell.io.reading import READERS
 
 _TITLE_LINES = 50
@@ -50,18 +50,19 @@ def is_manifest(path: Path, *, encoding: str | None = None) -> bool:
     if path.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
         return False
     try:
-        with blaming(str(path)):
+        with as_errors_of(str(path)):
             found = _header(path, "path", encoding)
     except BrinellError:
         return False  # Reading it as a recording says what is wrong with it.
     return found is not None and (
-        len(found[2]) == 1 or bool({"label", "rate", "rpm"} & {*found[2]})
+        len(found[2]) == 1
+        or bool({"label", "rate", "rpm", "bearing", "machine", "bpfo"} & {*found[2]})
     )
 
 
 def read_table(path: Path, *, key: str, encoding: str | None = None) -> list[Row]:
     """The rows below the header, which is the first line that names the column `key`."""
-    with blaming(str(path)):
+    with as_errors_of(str(path)):
         found = _header(path, key, encoding)
         if found is None:
             raise BrinellError(f"{path}: has no header line with a column named {key!r}.")

@@ -5,33 +5,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
+from brinell.errors import option
 from brinell.io.contents import Signal
 from brinell.io.failures import FormatError
 from brinell.io.naming import kind_of
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.recording import Samples
 
 RATE_TOLERANCE = 0.005
 # Below this, times without a unit are more likely milliseconds or a count than seconds.
 _LOWEST_LIKELY_RATE = 100.0
 _BLOCK = 1 << 16
-_WAY_OUT = "Split the file there, or pass --ignore-time and --rate to take its rows as even."
 
 
 def with_times(
-    signals: list[Signal], times: Samples, *, seconds: float | None, options: ReadOptions
+    signals: list[Signal], times: Samples, *, seconds: float | None, options: Reading
 ) -> list[Signal]:
     """Gives `signals` the rate and start of `times`, whose unit is `seconds` long, if known."""
-    if options.ignore_time or len(times) < 2:
+    if options.get("ignore_time") or len(times) < 2:
         return signals
-    kinds = {options.kind or kind_of(signal.name, signal.unit) for signal in signals}
+    kinds = {options.get("kind") or kind_of(signal.name, signal.unit) for signal in signals}
     if kinds <= {"speed", "temperature"}:
         # These change slowly and are often logged unevenly, so interpolation loses nothing.
         return [on_even_grid(signal, times[:] * (seconds or 1.0)) for signal in signals]
     rate = _even_rate(times)
     if seconds is None:
-        seconds = _implied_unit(rate, options.rate)
+        seconds = _implied_unit(rate, options.get("rate"))
         if seconds is None:
             return signals
     start = float(times[:1][0]) * seconds
@@ -68,7 +68,7 @@ def _even_rate(times: Samples) -> float:
     if not math.isfinite(last - first):
         raise FormatError("its times hold NaN or infinite values. Correct them, or cut them out.")
     if last <= first:
-        raise FormatError(f"its time does not advance. {_WAY_OUT}")
+        raise FormatError(f"its time does not advance. {_way_out()}")
     step = (last - first) / (count - 1)
     rounding = _rounding(times[-2000:])
     slack, stride = 1.5 * step + rounding, 1 if count <= _BLOCK else 61
@@ -93,13 +93,15 @@ def _even_rate(times: Samples) -> float:
     if 0 < long_steps < max(3, count / 500) and not repeats:
         raise _gap(first_long)
     if drift > 2 * (step + rounding):
-        raise FormatError(f"its samples are not evenly spaced in time. {_WAY_OUT}")
+        raise FormatError(f"its samples are not evenly spaced in time. {_way_out()}")
     fitted = step + moment / (count * (count**2 - 1) / 12)
     return roundest(1 / fitted, doubt=min(max(drift / (last - first), 1e-9), 1e-3))
 
 
 def _gap(index: int) -> FormatError:
-    return FormatError(f"its time has a gap or runs backwards after sample {index + 1}. {_WAY_OUT}")
+    return FormatError(
+        f"its time has a gap or runs backwards after sample {index + 1}. {_way_out()}"
+    )
 
 
 def _rounding(times: FloatArray) -> float:
@@ -116,3 +118,10 @@ def roundest(value: float, *, doubt: float) -> float:
     """The number with the fewest digits within a share `doubt` of `value`."""
     candidates = (float(f"{value:.{digits}g}") for digits in range(1, 13))
     return next(rounded for rounded in candidates if abs(rounded - value) <= doubt * value)
+
+
+def _way_out() -> str:
+    return (
+        f"Split the file there, or pass {option('ignore_time')} and {option('rate')} to take its "
+        "rows as even."
+    )

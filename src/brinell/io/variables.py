@@ -12,7 +12,7 @@ from brinell.io.contents import Contents, Signal
 from brinell.io.failures import FormatError
 from brinell.io.limits import require_few_channels
 from brinell.io.naming import is_time, seconds_per_step
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.io.timebase import with_times
 from brinell.recording import Samples
 
@@ -37,7 +37,7 @@ def columns_of(name: str, array: NDArray[Any]) -> dict[str, NDArray[Any]]:
     return {f"{name}{number}": row for number, row in enumerate(rows, 1)}
 
 
-def contents_of(variables: Mapping[str, Variable], options: ReadOptions) -> Contents:
+def contents_of(variables: Mapping[str, Variable], options: Reading) -> Contents:
     """`variables` are numbers and vectors. A field of a struct is named `struct.field`."""
     numbers = {
         name: float(value)

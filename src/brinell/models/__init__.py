@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-from brinell.extras import require_extra
+from brinell._support.extras import require_extra
 
 require_extra("train", task="A network")
 # The names are listed in __init__.pyi and imported on first use.

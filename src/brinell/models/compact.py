@@ -3,56 +3,78 @@
 With the speed as an input, it also reads envelope spectra and current by shaft order.
 """
 
+from functools import partial
+
 import numpy as np
 import torch
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from brinell.alignment import Inputs, Stream
+from brinell._support.settings import Settings
 from brinell.datasets import Corpus, Part, Survey, typical_levels
+from brinell.frontends import Inputs, Stream
 from brinell.models.network import (
     ChannelGroup,
     Network,
     NetworkConfig,
+    SlowScales,
     Tensors,
     constant,
-    standardised,
 )
 from brinell.models.recipe import Recipe
-from brinell.models.spectra import ORDER_LINES, BandEnvelopes, Fourier, OrderAxis, PowerOfTwo
+from brinell.models.spectra import BandEnvelopes, Fourier, OrderAxis, PowerOfTwo
 from brinell.recording import SLOW_KINDS, Kind
 
 MOST_PARAMETERS = 25_000
-_LINES = 512
 _CURRENT_SAMPLES = 256
 _OUTER_RACE_PERIODS = 8
 _WIDTHS = (16, 8)
 _MOST_HIDDEN = 32
 
 
+class SpectrumSettings(Settings):
+    """`edge` is the share of a window that is tapered at each end, and `floor` the least power.
+
+    Current needs a full taper beside its supply line. For vibration that would waste half the
+    samples, which noise makes precious.
+    """
+
+    lines: PositiveInt = 512
+    edge: PositiveFloat = 0.05
+    floor: PositiveFloat = 1e-2
+    current_edge: PositiveFloat = 0.5
+    current_floor: PositiveFloat = 1e-6
+    envelope_bands: PositiveInt = 4
+    order_step: PositiveFloat = 0.25
+    order_lines: PositiveInt = 64
+
+
 class CompactConfig(NetworkConfig):
     # None is a window of at least 8 outer-race periods at the data's low speeds.
     window: PowerOfTwo | None = Field(default=None, ge=256, le=1 << 16)
     levels: dict[Kind, tuple[PositiveFloat, ...]] = Field(default_factory=dict)
+    front_end: SpectrumSettings = SpectrumSettings()
+    slow: SlowScales = SlowScales()
 
 
 class LogSpectrum(nn.Module):
-    """(batch, channels, samples) to (batch, channels, at most 512 lines), against `levels`."""
+    """(batch, channels, samples) to (batch, channels, lines), against `levels`."""
 
     taper: Tensor
 
-    def __init__(self, stream: Stream, levels: tuple[float, ...]) -> None:
+    def __init__(
+        self, settings: SpectrumSettings, stream: Stream, levels: tuple[float, ...]
+    ) -> None:
         super().__init__()
         samples, self.channels = stream.samples, stream.count
-        self.lines = min(samples // 2, _LINES)
+        self.lines = min(samples // 2, settings.lines)
         self.fourier = Fourier(samples, lines=samples // 2)
-        # Current needs a full taper beside its supply line. For vibration that would waste
-        # half the samples, which noise makes precious.
         is_current = stream.kind == "current"
         edge = np.minimum(np.arange(samples) + 0.5, samples - np.arange(samples) - 0.5) / samples
-        taper = np.sin(np.pi / 2 * np.minimum(edge / (0.5 if is_current else 0.05), 1)) ** 2
+        tapered = settings.current_edge if is_current else settings.edge
+        taper = np.sin(np.pi / 2 * np.minimum(edge / tapered, 1)) ** 2
         constant(self, "taper", taper / np.linalg.norm(taper) / np.array(levels)[:, None])
-        self.floor = 1e-6 if is_current else 1e-2
+        self.floor = settings.current_floor if is_current else settings.floor
 
     def forward(self, centred: Tensor) -> Tensor:
         power = self.fourier.power(centred * self.taper)
@@ -66,7 +88,7 @@ class Reader(nn.Module):
 
     def __init__(self, name: str, *, planes: int, lines: int, widths: dict[str, int]) -> None:
         super().__init__()
-        stride = 4 if lines == _LINES else 1
+        stride = 4 if lines >= 512 else 1
         inner = widths.get(name, max(min(_WIDTHS[0], 256 // planes), 1))
         self.first = nn.Conv1d(planes, inner, stride + 4, stride, padding=2, bias=False)
         self.first_norm = nn.BatchNorm1d(inner)
@@ -102,19 +124,27 @@ class Compact(Network[CompactConfig]):
         super().__init__(config, inputs=inputs, classes=classes)
         has_speed = inputs.stream("speed") is not None
         self.spectra, self.by_order = nn.ModuleDict(), nn.ModuleDict()
-        self.envelopes = BandEnvelopes(inputs.window) if has_speed else None
+        settings = config.front_end
+        order_axis = partial(
+            OrderAxis, seconds=inputs.seconds, step=settings.order_step, count=settings.order_lines
+        )
+        self.envelopes = (
+            BandEnvelopes(inputs.window, bands=settings.envelope_bands) if has_speed else None
+        )
         shapes: dict[str, tuple[int, int]] = {}
         for stream in inputs.waves:
-            spectrum = LogSpectrum(stream, config.levels.get(stream.kind, (1.0,) * stream.count))
+            spectrum = LogSpectrum(
+                settings, stream, config.levels.get(stream.kind, (1.0,) * stream.count)
+            )
             self.spectra[stream.kind] = spectrum
             shapes[stream.kind] = (stream.count, spectrum.lines)
             if has_speed and stream.kind == "current":
-                self.by_order["current"] = OrderAxis(seconds=inputs.seconds, lines=spectrum.lines)
-                shapes["current"] = (stream.count, ORDER_LINES)
+                self.by_order["current"] = order_axis(lines=spectrum.lines)
+                shapes["current"] = (stream.count, settings.order_lines)
             elif has_speed:
-                lines = inputs.window // 16
-                self.by_order[stream.kind] = OrderAxis(seconds=inputs.seconds, lines=lines)
-                shapes[f"{stream.kind} envelope"] = (2, ORDER_LINES)
+                lines = inputs.window // 4 // settings.envelope_bands
+                self.by_order[stream.kind] = order_axis(lines=lines)
+                shapes[f"{stream.kind} envelope"] = (2, settings.order_lines)
         readers = {
             name: Reader(name, planes=planes, lines=lines, widths=config.widths)
             for name, (planes, lines) in shapes.items()
@@ -157,7 +187,7 @@ class Compact(Network[CompactConfig]):
                 by_order = self.by_order[stream.kind](envelopes, batch["speed"])
                 features += [spectrum, torch.log1p(by_order)]
         slow = [stream.kind for stream in self.inputs.streams if stream.kind in SLOW_KINDS]
-        return features + [standardised(kind, batch[kind]) for kind in slow]
+        return features + [self.config.slow.standardised(kind, batch[kind]) for kind in slow]
 
     def classify(self, features: list[Tensor]) -> Tensor:
         read = [reader(x) for reader, x in zip(self.readers.values(), features, strict=False)]

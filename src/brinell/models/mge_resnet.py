@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from brinell import dsp
-from brinell.alignment import Inputs
+from brinell.frontends import Inputs
 from brinell.models.blocks import ConvNorm, GEBlock, GhostModule
 from brinell.models.network import ChannelGroup, Tensors, constant
 from brinell.models.one_channel import OneChannel, OneChannelConfig
@@ -20,8 +20,6 @@ from brinell.models.recipe import MGE_RESNET_RECIPE
 # Stages, and blocks in each, of the branch at each level of the pyramid.
 _BRANCHES = ((4, 2), (3, 1), (2, 1))
 _STEM_WIDTH = 64
-# Samples this many typical deviations from the mean lie where tanh starts to flatten.
-_HEADROOM = 3.0
 
 
 class MGEConfig(OneChannelConfig):
@@ -31,6 +29,8 @@ class MGEConfig(OneChannelConfig):
     reduction: Literal["interleave", "average"] = "interleave"
     # "training" maps to [0, 1] by the training part's `level`; "window" each to [-1, 1].
     scaling: Literal["training", "window"] = "training"
+    # Samples this many typical deviations from the mean lie where tanh starts to flatten.
+    headroom: float = Field(default=3.0, gt=0)
     field: Literal["gasf", "gadf"] = "gasf"
     ghost: bool = True
     multiscale: bool = True
@@ -64,7 +64,7 @@ class GramianPyramid(nn.Module):
         if self.config.reduction == "average":
             series = series @ self.averaging
         if self.config.scaling == "training":
-            cosine = 0.5 + 0.5 * torch.tanh(series / (_HEADROOM * self.config.level))
+            cosine = 0.5 + 0.5 * torch.tanh(series / (self.config.headroom * self.config.level))
         else:
             low, high = series.amin(dim=-1, keepdim=True), series.amax(dim=-1, keepdim=True)
             cosine = 2 * (series - low) / (high - low).clamp(min=1e-30) - 1

@@ -11,17 +11,15 @@ import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
-from brinell.alignment import Inputs
+from brinell._support.settings import Settings
 from brinell.datasets import Corpus, Part, Survey, choose_bands, typical_levels
-from brinell.frontends import HilbertHuang
+from brinell.frontends import HilbertHuang, Inputs
 from brinell.models.mtfl_branches import EMBEDDING, ImageBranch, Style
-from brinell.models.network import ChannelGroup, Network, NetworkConfig, Tensors, standardised
-from brinell.models.packet_images import BANDS, PacketImages, colour_mapped
+from brinell.models.network import ChannelGroup, Network, NetworkConfig, SlowScales, Tensors
+from brinell.models.packet_images import BANDS, PacketImages, PictureSettings, colour_mapped
 from brinell.models.recipe import MTFL_NET_RECIPE
 from brinell.recording import SLOW_KINDS, Kind
-from brinell.settings import Settings
 
-_SIZE = 64
 _KEPT_BANDS = 5
 _FUSED_WIDTH = 256
 _OUTER_RACE_PERIODS = 5
@@ -38,8 +36,8 @@ class Packets(Settings):
 
 class MTFLConfig(NetworkConfig):
     # None is a window of 5 to 10 outer-race periods at the data's low speeds.
-    window: int | None = Field(default=None, ge=1024, le=1 << 16, multiple_of=BANDS * _SIZE)
-    current_samples: int = Field(default=256, ge=2 * _SIZE)
+    window: int | None = Field(default=None, ge=1024, le=1 << 16, multiple_of=BANDS * 64)
+    current_samples: int = Field(default=256, ge=128)
     rgb: bool = True
     # Where the speed is an input, the pictures' columns are steps of shaft angle, not of time.
     by_angle: bool = True
@@ -47,6 +45,13 @@ class MTFLConfig(NetworkConfig):
     trials: int = Field(default=100, ge=1, le=10_000)
     sifts: int | None = Field(default=None, ge=1, le=1000)
     packets: dict[Kind, Packets] = Field(default_factory=dict)
+    # Pictures have `size` pixels each way. EEMD gives `imfs` of them, spanning `hilbert_db`.
+    size: int = Field(default=64, ge=32, le=256)
+    imfs: int = Field(default=5, ge=1, le=16)
+    eemd_noise: float = Field(default=0.2, ge=0)
+    hilbert_db: PositiveFloat = 60.0
+    pictures: PictureSettings = PictureSettings()
+    slow: SlowScales = SlowScales()
     # The five ablations of the paper's Table 4.
     fusion: bool = True
     speed: bool = True
@@ -70,15 +75,16 @@ class MTFLNet(Network[MTFLConfig]):
                 self.branches[stream.kind] = nn.Linear(stream.count, EMBEDDING)
                 continue
             if stream.kind == "current":
-                planes = stream.count * HilbertHuang().imfs
+                planes = stream.count * config.imfs
             else:
                 packets = config.packets.get(stream.kind, Packets())
                 planes = stream.count * len(packets.bands)
                 self.images[stream.kind] = PacketImages(
+                    config.pictures,
                     window=inputs.window,
                     bands=packets.bands,
                     levels=packets.levels or [1.0] * stream.count,
-                    size=_SIZE,
+                    size=config.size,
                     full_rpm=config.low_rpm if config.by_angle and inputs.stream("speed") else None,
                 )
             self.branches[stream.kind] = ImageBranch(stream.kind, planes, style)
@@ -115,7 +121,15 @@ class MTFLNet(Network[MTFLConfig]):
     def hilbert(self) -> HilbertHuang | None:
         if self.inputs.stream("current") is None:
             return None
-        return HilbertHuang(trials=self.config.trials, sifts=self.config.sifts, size=_SIZE)
+        config = self.config
+        return HilbertHuang(
+            trials=config.trials,
+            noise=config.eemd_noise,
+            imfs=config.imfs,
+            sifts=config.sifts,
+            size=config.size,
+            range_db=config.hilbert_db,
+        )
 
     def front_end(self, batch: Tensors) -> list[Tensor]:
         if "speed" in batch and self.config.fixed_rpm:
@@ -124,7 +138,7 @@ class MTFLNet(Network[MTFLConfig]):
         for stream in self.inputs.streams:
             values = batch[stream.kind]
             if stream.kind in SLOW_KINDS:
-                features.append(standardised(stream.kind, values))
+                features.append(self.config.slow.standardised(stream.kind, values))
                 continue
             if stream.kind == "current":
                 maps = values.flatten(1, 2)

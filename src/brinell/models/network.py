@@ -6,21 +6,24 @@ from dataclasses import dataclass
 from typing import ClassVar, Generic, Protocol, TypeVar, runtime_checkable
 
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from brinell.alignment import Inputs
+from brinell._support.settings import Settings
 from brinell.datasets import Corpus, Part, Survey
-from brinell.frontends import HilbertHuang
+from brinell.frontends import HilbertHuang, Inputs
 from brinell.models.recipe import Recipe
 from brinell.recording import Kind
-from brinell.settings import Settings
 
 Tensors = Mapping[Kind, Tensor]
 
 
 class NetworkConfig(Settings):
-    """`widths` holds the width of each channel group that differs from the model's own."""
+    """`widths` holds the width of each channel group that differs from the model's own.
+
+    Every number that shapes a front end belongs in its model's config. A run stores that, and so
+    gives the same answers after a default has changed.
+    """
 
     widths: dict[str, PositiveInt] = Field(default_factory=dict)
 
@@ -108,7 +111,13 @@ def fixed(*shape: int) -> nn.Parameter:
     return nn.Parameter(torch.ones(shape), requires_grad=False)
 
 
-def standardised(kind: Kind, values: Tensor) -> Tensor:
-    """A slow sensor's (batch, channels, 1) as (batch, channels), near 0 for a usual machine."""
-    usual, spread = (1500.0, 750.0) if kind == "speed" else (50.0, 25.0)
-    return (values[..., 0] - usual) / spread
+class SlowScales(Settings):
+    """The usual value of each slow sensor, and its spread."""
+
+    speed: tuple[float, PositiveFloat] = (1500.0, 750.0)
+    temperature: tuple[float, PositiveFloat] = (50.0, 25.0)
+
+    def standardised(self, kind: Kind, values: Tensor) -> Tensor:
+        """(batch, channels, 1) as (batch, channels), near 0 for a usual machine."""
+        usual, spread = self.speed if kind == "speed" else self.temperature
+        return (values[..., 0] - usual) / spread

@@ -4,8 +4,8 @@ from typing import TypeVar
 
 from pydantic import PositiveFloat
 
-from brinell.alignment import Inputs
 from brinell.datasets import Corpus, Part, Survey, typical_levels
+from brinell.frontends import Inputs
 from brinell.models.network import Network, NetworkConfig
 
 

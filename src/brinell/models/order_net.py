@@ -10,9 +10,9 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from brinell.alignment import Inputs
 from brinell.datasets import Corpus, Part, Survey
-from brinell.models.fault_lines import FaultLines
+from brinell.frontends import Inputs
+from brinell.models.fault_lines import FaultLines, LineSettings
 from brinell.models.network import ChannelGroup, Network, NetworkConfig, Tensors
 from brinell.models.recipe import Recipe
 from brinell.models.spectra import PowerOfTwo
@@ -26,6 +26,7 @@ class OrderConfig(NetworkConfig):
     # None is at least 40 outer-race periods at the data's low speeds, and at least a second,
     # so that it also serves slower machines.
     window: PowerOfTwo | None = Field(default=None, ge=1024, le=1 << 16)
+    front_end: LineSettings = LineSettings()
 
 
 class OnFaultOrders(Network[OrderConfig]):
@@ -39,7 +40,7 @@ class OnFaultOrders(Network[OrderConfig]):
         super().__init__(config, inputs=inputs, classes=classes)
         channels = inputs.waves[0].count
         self.fault_lines = FaultLines(
-            samples=inputs.window, channels=channels, seconds=inputs.seconds
+            config.front_end, samples=inputs.window, channels=channels, seconds=inputs.seconds
         )
 
     @classmethod

@@ -5,17 +5,25 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
 from brinell import dsp
+from brinell._support.settings import Settings
 from brinell.models.network import constant
 
 BANDS = 8
-_SHORTEST_SEGMENT = 16
-_FRAMES_A_COLUMN = 4
-# The picture spans these levels around that of the training part.
-_LOWEST_DB, _HIGHEST_DB = -45.0, 25.0
+
+
+class PictureSettings(Settings):
+    """A picture spans `lowest_db` to `highest_db` around the level of the training part."""
+
+    wavelet: str = "db4"
+    shortest_segment: PositiveInt = 16
+    frames_a_column: PositiveInt = 4
+    lowest_db: float = -45.0
+    highest_db: float = 25.0
 
 
 class PacketImages(nn.Module):
@@ -33,6 +41,7 @@ class PacketImages(nn.Module):
 
     def __init__(
         self,
+        settings: PictureSettings,
         *,
         window: int,
         bands: Sequence[int],
@@ -41,12 +50,12 @@ class PacketImages(nn.Module):
         full_rpm: float | None = None,
     ) -> None:
         super().__init__()
-        filters, self.lead = dsp.packet_filters()
+        filters, self.lead = dsp.packet_filters(wavelet=settings.wavelet)
         self.window, self.size, self.planes = window, size, len(bands) * len(levels)
-        self.full_rpm = full_rpm
-        self.frames = min(_FRAMES_A_COLUMN * size, window // BANDS) if full_rpm else size
+        self.settings, self.full_rpm = settings, full_rpm
+        self.frames = min(settings.frames_a_column * size, window // BANDS) if full_rpm else size
         self.hop = window // BANDS // self.frames
-        shortest = _SHORTEST_SEGMENT // 2 if full_rpm else _SHORTEST_SEGMENT
+        shortest = settings.shortest_segment // (2 if full_rpm else 1)
         self.segment = min(max(4 * self.hop, shortest), 2 * size)
         constant(self, "packets", filters[list(bands), None])
         constant(self, "fourier", dsp.stft_filters(self.segment, lines=size)[:, None])
@@ -70,7 +79,8 @@ class PacketImages(nn.Module):
         if self.full_rpm and rpm is not None:
             power = power @ self._columns(self.full_rpm / rpm.clamp(min=self.full_rpm))
         decibels = 10 / math.log(10) * torch.log(power + 1e-6)
-        height = ((decibels - _LOWEST_DB) / (_HIGHEST_DB - _LOWEST_DB)).clamp(0.0, 1.0)
+        lowest, highest = self.settings.lowest_db, self.settings.highest_db
+        height = ((decibels - lowest) / (highest - lowest)).clamp(0.0, 1.0)
         return height.reshape(-1, self.planes, self.size, self.size)
 
     def _columns(self, share: Tensor) -> Tensor:

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from brinell._support.settings import Settings
 from brinell.datasets import NoiseKind, Shares
-from brinell.settings import Settings
 
 
 class Recipe(Settings):

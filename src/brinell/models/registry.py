@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from brinell.alignment import Inputs
 from brinell.errors import unknown
+from brinell.frontends import Inputs
 from brinell.models.baselines import (
     backbones,
     classic,

@@ -8,11 +8,9 @@ import torch
 from pydantic import AfterValidator
 from torch import Tensor, nn
 
-from brinell.arrays import ComplexArray, FloatArray, IntArray
+from brinell._support.arrays import ComplexArray, FloatArray, IntArray
 from brinell.models.network import constant
 
-ORDER_STEP, ORDER_LINES = 0.25, 64
-_ENVELOPE_BANDS = 4
 _TINY = 1e-12
 
 
@@ -92,14 +90,14 @@ def _squared(real: Tensor, imaginary: Tensor) -> Tensor:
 
 
 class OrderAxis(nn.Module):
-    """Reads spectra (batch, planes, lines) of windows `seconds` long at orders up to 16."""
+    """Reads spectra (batch, planes, lines) of windows `seconds` long, at orders `step` apart."""
 
     lines_per_rpm: Tensor
 
-    def __init__(self, *, seconds: float, lines: int) -> None:
+    def __init__(self, *, seconds: float, lines: int, step: float, count: int) -> None:
         super().__init__()
         self.last = lines - 1.001
-        orders = ORDER_STEP * np.arange(1, ORDER_LINES + 1)
+        orders = step * np.arange(1, count + 1)
         constant(self, "lines_per_rpm", orders * seconds / 60)
 
     def forward(self, spectra: Tensor, rpm: Tensor) -> Tensor:
@@ -110,25 +108,25 @@ class OrderAxis(nn.Module):
 
 
 class BandEnvelopes(nn.Module):
-    """Squared-envelope spectra of four whitened bands: their mean and their highest.
+    """Squared-envelope spectra of whitened bands: their mean and their highest.
 
     Whitening removes gear tones and the transfer path, and the two summaries do not depend on
     which band a machine rings in. So they carry over to bearings that were not trained on.
     """
 
-    def __init__(self, samples: int) -> None:
+    def __init__(self, samples: int, *, bands: int) -> None:
         super().__init__()
-        self.band_lines = samples // 2 // _ENVELOPE_BANDS
+        self.bands, self.band_lines = bands, samples // 2 // bands
         self.spectrum = Fourier(samples, lines=samples // 2)
         self.band_signal = Fourier(self.band_lines, lines=self.band_lines)
         self.envelope_spectrum = Fourier(self.band_lines, lines=self.band_lines // 2)
 
     def forward(self, windows: Tensor) -> Tensor:
-        """(batch, channels, samples) to (batch, 2, samples / 16), near 1 for noise."""
+        """(batch, channels, samples) to (batch, 2, samples / 4 / bands), near 1 for noise."""
         real, imaginary = self.spectrum(windows)
         size = (real * real + imaginary * imaginary + _TINY).sqrt()
         envelope = self.band_signal.complex_power(real / size, imaginary / size)
         envelope = envelope / self.band_lines - 1
         power = self.envelope_spectrum.power(envelope) / self.band_lines
-        power = power.reshape(-1, windows.shape[1] * _ENVELOPE_BANDS, self.band_lines // 2)
+        power = power.reshape(-1, windows.shape[1] * self.bands, self.band_lines // 2)
         return torch.stack([power.mean(dim=1), power.amax(dim=1)], dim=1)

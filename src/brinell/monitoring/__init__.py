@@ -1,5 +1,1 @@
-"""The monitor service: sources, history, and the dashboard. It needs no PyTorch."""
-
-from brinell.extras import require_extra
-
-require_extra("monitor", task="The monitor")
+"""Machines over time: `trend`, and the monitor service. Neither needs PyTorch."""

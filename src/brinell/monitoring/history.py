@@ -12,9 +12,9 @@ from typing import Any
 import filelock
 
 from brinell.errors import BrinellError, one_line
-from brinell.trending import Event, Snapshot, Tracker
+from brinell.monitoring.tracking import Event, Snapshot, Tracker
 
-HISTORY_VERSION = 1
+HISTORY_VERSION = 2
 _APPLICATION_ID = 0x42524E4C
 _KEPT_REJECTS, _KEPT_BYTES = 1000, 1024
 _SCHEMA = f"""
@@ -69,6 +69,9 @@ class History:
             raise BrinellError(f"{path}: is a database, but not a monitor's history.")
         if (version := self._rows("PRAGMA user_version")[0][0]) > HISTORY_VERSION:
             raise BrinellError(f"{path}: has the newer format version {version}. Upgrade Brinell.")
+        if version < HISTORY_VERSION:
+            # Version 2 only adds optional keys, which version 1's readers would refuse.
+            self._rows(f"PRAGMA user_version = {HISTORY_VERSION}")
         self._rows("PRAGMA journal_mode = WAL")
         self._rows("PRAGMA synchronous = FULL")
 

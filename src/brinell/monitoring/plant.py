@@ -3,24 +3,22 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import prometheus_client as prometheus
 
-from brinell.alignment import with_speed_decoded
-from brinell.bearing import Orders, orders_of
+from brinell._support.progress import logger, quietly, say
 from brinell.diagnosis import Diagnoser
-from brinell.diagnosis.learned import load_model
-from brinell.errors import BrinellError, one_line
-from brinell.io import ReadOptions
-from brinell.monitoring import payload
-from brinell.monitoring.config import Bearing, Machine, PlantConfig
+from brinell.diagnosis.analysis import on_machine
+from brinell.errors import one_line, prefixed, speaking, under_key
+from brinell.io.machine_file import Installation
 from brinell.monitoring.history import History
-from brinell.progress import quietly, say
+from brinell.monitoring.plant_file import PlantConfig, installations_in
+from brinell.monitoring.sources import payload
+from brinell.monitoring.tracking import Snapshot, snapshot_of
 from brinell.recording import Recording
-from brinell.trending import Gauge, Snapshot
+from brinell.route.setup import Setup
 
 # A clock this far ahead would make every later recording look late.
 _CLOCK_AHEAD_SECONDS = 86_400
@@ -32,11 +30,9 @@ class Plant:
 
     def __init__(self, config: PlantConfig, path: Path) -> None:
         self.config, self.folder = config, path.parent
-        self.machines = {machine.name: machine for machine in config.machines}
-        self._model = cache(lambda file: load_model(self.folder / file))
-        self.gauges = {
-            m.name: self._gauge(m, f"{path}: machines.{i}") for i, m in enumerate(config.machines)
-        }
+        with prefixed(str(path)), speaking("plant file"):
+            self.machines = installations_in(config, self.folder)
+            self.diagnosers = _diagnosers(self.machines)
         self.history = History(self.folder / config.history)
         self.stopping = threading.Event()
         self.troubles: dict[str, str] = {}
@@ -46,26 +42,6 @@ class Plant:
         self._taken = prometheus.Counter(
             "brinell_snapshots", "Snapshots stored", ["machine"], registry=self.registry
         )
-
-    def _gauge(self, machine: Machine, key: str) -> Gauge:
-        def orders(bearing: Bearing | None) -> tuple[Orders, ...]:
-            return () if bearing is None else orders_of(bearing)
-
-        part = "bearing"
-        try:
-            usual, part = orders(machine.bearing), "sensors.bearing"
-            own, part = {s.name: orders(s.bearing) or usual for s in machine.sensors}, "unit"
-            _, part = Diagnoser(unit=machine.unit), "model"
-            return Gauge(usual, own, self._model(machine.model) if machine.model else None)
-        except BrinellError as error:
-            raise BrinellError(f"{key}.{part}: {error}") from None
-
-    def reading(self, name: str) -> ReadOptions:
-        machine = self.machines[name]
-        given = machine.model_dump(
-            include={"rate", "rpm", "sensitivity", "pulses_per_rev", "encoding"}
-        )
-        return ReadOptions(channels=tuple(sensor.name for sensor in machine.sensors), **given)
 
     def take(
         self,
@@ -82,12 +58,10 @@ class Plant:
         """
         measured: tuple[Snapshot, Recording] | str
         try:
-            when, recording = read()
-            with quietly():
-                measured = (
-                    self.gauges[machine].measure(recording, name=source, time=when),
-                    recording,
-                )
+            with quietly(), speaking("plant file"):
+                when, recording = read()
+                snapshot = snapshot_of(recording, self.diagnosers[machine], name=source, time=when)
+            measured = snapshot, recording
         except Exception as error:  # No input, however odd, may end the watch over a plant.
             measured = one_line(error)
         while True:
@@ -118,9 +92,10 @@ class Plant:
             return "Its time is in the future, or before 1970. Set the sender's clock."
         events = tracker.update(snapshot)
         has_alarm = any(event.event == "alarm" for event in events)
-        waveform = (
-            payload.encoded(with_speed_decoded(recording), snapshot.time) if has_alarm else None
-        )
+        waveform = None
+        if has_alarm:
+            judged, _ = on_machine(recording, self.machines[machine].machine)
+            waveform = payload.encoded(judged, snapshot.time)
         kept = [(event, waveform if event.event == "alarm" else None) for event in events]
         self.history.add(machine, snapshot, tracker, kept)
         self._taken.labels(machine).inc()
@@ -131,7 +106,16 @@ class Plant:
 
     def report(self, part: str, trouble: str | None) -> None:
         if trouble and trouble != self.troubles.get(part):
-            say(f"warning: {trouble}")
+            logger.warning(trouble)
         self.troubles = {
             key: text for key, text in (self.troubles | {part: trouble}).items() if text
         }
+
+
+def _diagnosers(machines: Mapping[str, Installation]) -> dict[str, Diagnoser]:
+    """Machines that name the same model share it."""
+    setup, diagnosers = Setup(), {}
+    for index, (name, installation) in enumerate(machines.items()):
+        with under_key(f"machines.{index}.model"):
+            diagnosers[name] = setup.diagnoser(installation)
+    return diagnosers

@@ -1,50 +1,61 @@
 """`monitor`: runs the sources and the dashboard until it is told to stop."""
 
 import signal
-import socket
 import sqlite3
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import uvicorn
+from brinell._support.extras import require_extra
+from brinell._support.files import PathLike
+from brinell.errors import BrinellError, one_line, option, speaking
+from brinell.monitoring.plant_file import PlantConfig, read_config
+from brinell.monitoring.sources import cranes
 
-from brinell.errors import BrinellError, one_line
-from brinell.files import PathLike
-from brinell.monitoring import cranes
-from brinell.monitoring.broker_link import BrokerLink
-from brinell.monitoring.config import Dashboard, PlantConfig, read_config
-from brinell.monitoring.dashboard import dashboard
-from brinell.monitoring.plant import Plant
-from brinell.monitoring.watched_folder import WatchedFolder
-from brinell.progress import say
+if TYPE_CHECKING:
+    from brinell.monitoring.plant import Plant
 
 _POLL_SECONDS, _TIDY_SECONDS = 0.5, 3600.0
 
 
 def monitor(config: PathLike | None = None, *, demo: bool = False, port: int | None = None) -> None:
-    """Watches the plant that the TOML file `config` lists, until Ctrl-C or SIGTERM.
+    """Watches a plant and serves its dashboard, until Ctrl-C or SIGTERM.
 
-    `demo` watches a simulated fleet, and keeps nothing. `port` overrides the dashboard's.
+    Parameters
+    ----------
+    config
+        The plant file.
+    demo
+        Watch a simulated fleet in its place, and keep nothing.
+    port
+        In place of the dashboard's own.
     """
+    require_extra("monitor", task="The monitor")
+    from brinell.monitoring.plant import Plant
+    from brinell.monitoring.sources.mqtt import BrokerLink
+    from brinell.monitoring.sources.watched_folder import WatchedFolder
+    from brinell.monitoring.web.server import serving
+
     if demo == (config is not None):
-        raise BrinellError("Give a plant file, or --demo.")
+        raise BrinellError(f"Give a plant file, or {option('demo')}.")
     with ExitStack() as stack:
         if config is None:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "demo")
             settings = PlantConfig(machines=cranes.MACHINES)
         else:
-            path, settings = Path(config), read_config(Path(config))
+            with speaking("plant file"):
+                path, settings = Path(config), read_config(Path(config))
         plant = Plant(settings, path)
         stack.enter_context(closing(plant.history))
         address = settings.dashboard.changed({} if port is None else {"port": port})
-        stack.enter_context(_serving(plant, address))
+        stack.enter_context(serving(plant, address))
         chores: list[Callable[[], None]] = [
-            WatchedFolder(plant, machine.name, path.parent / machine.folder).poll
-            for machine in settings.machines
+            WatchedFolder(plant, name, machine.folder).poll
+            for name, machine in plant.machines.items()
             if machine.folder
         ]
         if settings.mqtt:
@@ -60,7 +71,7 @@ def monitor(config: PathLike | None = None, *, demo: bool = False, port: int | N
         _run_cranes(plant) if demo else _run(plant, chores)
 
 
-def _run(plant: Plant, chores: list[Callable[[], None]]) -> None:
+def _run(plant: "Plant", chores: list[Callable[[], None]]) -> None:
     tidied = -_TIDY_SECONDS
     while not plant.stopping.is_set():
         try:
@@ -75,32 +86,8 @@ def _run(plant: Plant, chores: list[Callable[[], None]]) -> None:
         plant.stopping.wait(_POLL_SECONDS)
 
 
-def _run_cranes(plant: Plant) -> None:
+def _run_cranes(plant: "Plant") -> None:
     for machine, when, recording in cranes.crane_snapshots():
         if plant.stopping.wait(max(when - time.time(), 0)):
             return
         plant.take(machine, lambda: (when, recording), source="simulated")  # noqa: B023 (called at once)
-
-
-@contextmanager
-def _serving(plant: Plant, address: Dashboard) -> Iterator[None]:
-    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
-    try:
-        listener = socket.create_server((address.host, address.port), family=family)
-    except OSError as error:
-        raise BrinellError(
-            f"dashboard.port: cannot listen on {address.host}:{address.port} ({one_line(error)})."
-        ) from None
-    server = uvicorn.Server(
-        uvicorn.Config(dashboard(plant), log_level="warning", timeout_graceful_shutdown=2)
-    )
-    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    thread.start()
-    host = f"[{address.host}]" if ":" in address.host else address.host
-    say(f"Dashboard: http://{host}:{listener.getsockname()[1]}/")
-    try:
-        yield
-    finally:
-        server.should_exit = True
-        thread.join()
-        listener.close()

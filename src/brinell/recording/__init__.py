@@ -1,26 +1,6 @@
 """A recording: channels with their kind, rate and unit, and the shaft speed."""
 
-from brinell.recording.channel import (
-    BLOCK_SAMPLES,
-    KINDS,
-    SLOW_KINDS,
-    WAVE_KINDS,
-    Channel,
-    Kind,
-    LazySamples,
-    Samples,
-)
-from brinell.recording.recording import Recording, names_of
+import lazy_loader
 
-__all__ = [
-    "BLOCK_SAMPLES",
-    "KINDS",
-    "SLOW_KINDS",
-    "WAVE_KINDS",
-    "Channel",
-    "Kind",
-    "LazySamples",
-    "Recording",
-    "Samples",
-    "names_of",
-]
+# The names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

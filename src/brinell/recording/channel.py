@@ -4,16 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, get_args
 
 import numpy as np
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
+from brinell.recording.kinds import Kind
 
-Kind = Literal["vibration", "current", "speed", "tacho", "sound", "temperature", "orders", "other"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
-WAVE_KINDS: tuple[Kind, ...] = ("vibration", "current", "sound")
-SLOW_KINDS: tuple[Kind, ...] = ("speed", "temperature", "orders")
 BLOCK_SAMPLES = 1 << 20
 # Squares of larger values overflow float32, and no sensor gives them.
 LARGEST_SAMPLE = 1e15

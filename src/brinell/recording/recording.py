@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
-from brinell.bearing import Orders
-from brinell.display import Blocks, Plots, Plotted, Table, number
+from brinell._support.shown import Plotted
 from brinell.errors import BrinellError
-from brinell.recording import figures
-from brinell.recording.channel import WAVE_KINDS, Channel, Kind
+from brinell.machine import Orders
+from brinell.recording.channel import Channel
+from brinell.recording.kinds import Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,8 +15,10 @@ class Recording(Plotted):
     """Channels taken together on one machine. `source` names them in messages.
 
     `rpm` is a constant shaft speed; a speed or tacho channel takes precedence over it.
-    `orders` are the bearing's, if known.
+    `orders` are those of its bearing, for the models that take them as an input.
     """
+
+    view = "recording"
 
     channels: tuple[Channel, ...]
     source: str = "array"
@@ -58,30 +59,6 @@ class Recording(Plotted):
 
     def error(self, message: str) -> BrinellError:
         return BrinellError(f"{self.source}: {message}")
-
-    def blocks(self) -> Blocks:
-        speed = f", {self.rpm:g} rpm" if self.rpm else ""
-        yield f"{self.source} (rate: {self.rate_source}{speed})"
-        rows = [
-            (
-                c.name,
-                c.kind,
-                c.unit or "",
-                number(c.rate),
-                number(len(c), "d"),
-                number(c.duration, ".2f"),
-                number(c.levels.rms, ".4g"),
-            )
-            for c in self.channels
-        ]
-        yield Table(("channel", "kind", "unit", "Hz", "samples", "seconds", "RMS"), rows)
-
-    def plots(self) -> Plots:
-        waves = self.of_kind(*WAVE_KINDS) or self.channels
-        return {
-            "waveform": partial(figures.stacked, self.channels, figures.waveform),
-            "spectrum": partial(figures.stacked, waves, figures.spectrum),
-        }
 
 
 def names_of(channels: Sequence[Channel]) -> str:

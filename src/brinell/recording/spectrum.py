@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 from brinell.recording.channel import Channel
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from brinell.arrays import FloatArray
-from brinell.simulation.machine import Machine, Motion
+from brinell._support.arrays import FloatArray
+from brinell.simulation.rig import Motion, Rig
 
 # A fault's torque ripple puts each first sideband about 52, 46 and 40 dB below the supply line.
 _MODULATION = {1: 0.005, 2: 0.01, 3: 0.02}
@@ -13,24 +13,24 @@ _SWITCHING_RIPPLE = 0.015
 _SENSOR_NOISE = 0.004
 
 
-def phase_currents(machine: Machine, motion: Motion, rng: np.random.Generator) -> FloatArray:
+def phase_currents(rig: Rig, motion: Motion, rng: np.random.Generator) -> FloatArray:
     """(3, samples), with sidebands at the supply frequency plus and minus each fault's."""
 
     def ripple(order: float) -> FloatArray:
         return np.cos(2 * np.pi * (order * motion.turned + rng.random()))
 
     modulation = _ECCENTRICITY * rng.uniform(0.5, 1.5) * ripple(1)
-    for fault in machine.faults:
-        order = machine.order_of(fault)
-        modulation += _MODULATION[machine.severity] * (ripple(order) + 0.4 * ripple(2 * order))
-    angle = motion.supply_angle(machine) + 2 * np.pi * (rng.random() - np.arange(3)[:, None] / 3)
+    for fault in rig.faults:
+        order = rig.order_of(fault)
+        modulation += _MODULATION[rig.severity] * (ripple(order) + 0.4 * ripple(2 * order))
+    angle = motion.supply_angle(rig) + 2 * np.pi * (rng.random() - np.arange(3)[:, None] / 3)
     wave = (1 + modulation) * np.cos(angle)
     for harmonic, level in _SUPPLY_HARMONICS.items():
         wave += level * np.cos(harmonic * angle + rng.uniform(0, 2 * np.pi))
-    if machine.switching_hertz < 0.45 * motion.rate:
-        carrier = 2 * np.pi * machine.switching_hertz * motion.times
+    if rig.switching_hertz < 0.45 * motion.rate:
+        carrier = 2 * np.pi * rig.switching_hertz * motion.times
         wave += _SWITCHING_RIPPLE * (np.cos(carrier + 2 * angle) + np.cos(carrier - 2 * angle))
     imbalance = rng.normal(1, 0.01, (3, 1))
     noisy = imbalance * wave + _SENSOR_NOISE * rng.standard_normal(wave.shape)
-    currents: FloatArray = np.sqrt(2) * machine.amperes * noisy
+    currents: FloatArray = np.sqrt(2) * rig.amperes * noisy
     return currents

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from brinell.bearing import BearingLike, Orders, orders_of
-from brinell.errors import BrinellError
-from brinell.files import PathLike, atomic, refuse_used_folder
-from brinell.parallel import each
-from brinell.progress import track
+from brinell._support.files import PathLike, atomic, refuse_used_folder
+from brinell._support.progress import track
+from brinell._support.workers import each
+from brinell.errors import BrinellError, option
+from brinell.machine import BearingLike, Orders, orders_of
 from brinell.recording import Recording
-from brinell.simulation.machine import SEVERITIES, faults_of, random_machine
 from brinell.simulation.recorder import VIBRATION_RATE, record
+from brinell.simulation.rig import SEVERITIES, faults_of, random_rig
 
 LABELS = ("normal", "inner", "outer", "ball", "cage", "inner+outer")
 BEARING = "SKF 6205"
@@ -36,16 +36,35 @@ def simulate(
 ) -> Path:
     """Writes a recording of `bearings` machines for each label, and returns their manifest.
 
-    Each has its own transfer path. The speed follows a crane's duty unless `rpm` holds it.
+    Parameters
+    ----------
+    output
+        A new folder.
+    labels
+        The states to simulate, such as `normal` or `inner+outer`.
+    bearings
+        How many machines for each label. Each has its own transfer path.
+    seconds
+        The length of each recording.
+    rpm
+        A steady speed. By default the speed follows a crane's duty.
+    bearing
+        A designation, a `Geometry` or `Orders`.
+    seed
+        Seeds everything that is random.
     """
-    folder, orders = Path(output), orders_of(bearing)[0]
+    folder, orders = Path(output), orders_of(bearing)
     labels = list(dict.fromkeys("+".join(faults_of(label)) or "normal" for label in labels))
     if not _SECONDS[0] <= seconds <= _SECONDS[1]:
-        raise BrinellError(f"--seconds must lie between {_SECONDS[0]:g} and {_SECONDS[1]:g}.")
+        raise BrinellError(
+            f"{option('seconds')} must lie between {_SECONDS[0]:g} and {_SECONDS[1]:g}."
+        )
     if rpm is not None and not _RPM[0] <= rpm <= _RPM[1]:
-        raise BrinellError(f"--rpm must lie between {_RPM[0]:g} and {_RPM[1]:g}.")
+        raise BrinellError(f"{option('rpm')} must lie between {_RPM[0]:g} and {_RPM[1]:g}.")
     if not labels or not 1 <= bearings <= 10_000 or seed < 0:
-        raise BrinellError("Give at least one label, 1 to 10000 --bearings, and a seed from 0 up.")
+        raise BrinellError(
+            f"Give at least one label, 1 to 10000 {option('bearings')}, and a seed from 0 up."
+        )
     refuse_used_folder(folder)
     jobs = [(label, number) for label in labels for number in range(bearings)]
     with atomic(folder) as scratch:
@@ -77,8 +96,8 @@ def _write(
 ) -> dict[str, object]:
     rng = np.random.default_rng([seed, number, *label.encode()])
     severity = SEVERITIES[-1 - number % len(SEVERITIES)]
-    machine = random_machine(rng, orders=orders, label=label, severity=severity)
-    recording = record(machine, rng, seconds=seconds, rpm=rpm)
+    rig = random_rig(rng, orders=orders, label=label, severity=severity)
+    recording = record(rig, rng, seconds=seconds, rpm=rpm)
     name = f"{label}_{number + 1:03d}"
     save(folder / f"{name}.npz", recording)
     return {
@@ -88,6 +107,6 @@ def _write(
         "rate": f"{VIBRATION_RATE:g}",
         "rpm": f"{recording.rpm:.1f}",
         **{key: f"{order:.4f}" for key, order in asdict(orders).items()},
-        "severity": severity if machine.faults else 0,
+        "severity": severity if rig.faults else 0,
         "origin": "simulated",
     }

@@ -5,14 +5,14 @@ import numpy as np
 from brinell import dsp
 from brinell.recording import Channel, Recording
 from brinell.simulation.current import phase_currents
-from brinell.simulation.machine import Machine, Motion, crane_duty
+from brinell.simulation.rig import Motion, Rig, crane_duty
 from brinell.simulation.vibration import vibration
 
 VIBRATION_RATE, CURRENT_RATE, SPEED_RATE = 12_800.0, 10_000.0, 100.0
 
 
 def record(
-    machine: Machine,
+    rig: Rig,
     rng: np.random.Generator,
     *,
     seconds: float,
@@ -27,10 +27,10 @@ def record(
         speeds = np.interp(np.arange(round(seconds * at)) / at, *corners)
         return Motion(at, speeds, dsp.revolutions(speeds, rate=at))
 
-    housing = vibration(machine, motion(rate), rng).astype(np.float32)
+    housing = vibration(rig, motion(rate), rng).astype(np.float32)
     channels = [Channel("vibration", housing, rate, "vibration", "g")]
     if current:
-        phases = phase_currents(machine, motion(CURRENT_RATE), rng).astype(np.float32)
+        phases = phase_currents(rig, motion(CURRENT_RATE), rng).astype(np.float32)
         channels += [
             Channel(f"current_{name}", phase, CURRENT_RATE, "current", "A")
             for name, phase in zip("rst", phases, strict=True)

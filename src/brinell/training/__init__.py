@@ -1,8 +1,8 @@
-"""Fit, score, and the run folder."""
+"""Fit, score, prune and export, and the run folder."""
 
 import lazy_loader
 
-from brinell.extras import require_extra
+from brinell._support.extras import require_extra
 
 require_extra("train", task="Training, or using a run folder,")
 # The names are listed in __init__.pyi and imported on first use.

@@ -1,4 +1,7 @@
 from . import run_folder as run_folder
+from .compression.exporting import Exported as Exported
+from .compression.exporting import export as export
+from .compression.pruning import prune as prune
 from .estimator import BearingClassifier as BearingClassifier
 from .evaluation import evaluate as evaluate
 from .new_run import train as train

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
+from brinell._support.files import atomic
 from brinell.errors import BrinellError, one_line
-from brinell.files import atomic
-from brinell.training.optimizer import Optimizer
 
 History = list[dict[str, Any]]
 _OPTIMIZER = "optimizer/"
@@ -35,14 +36,22 @@ def load_weights(path: Path, network: nn.Module) -> tuple[dict[str, Tensor], dic
 
 
 def save_checkpoint(path: Path, network: nn.Module, optimizer: Optimizer, history: History) -> None:
-    state = {_OPTIMIZER + name: value for name, value in optimizer.state.items()}
+    state = {
+        f"{_OPTIMIZER}{name}/{key}": value
+        for name, parameter in network.named_parameters()
+        for key, value in optimizer.state.get(parameter, {}).items()
+    }
     _write(path, {**network.state_dict(), **state}, {"history": json.dumps(history)})
 
 
 def load_checkpoint(path: Path, network: nn.Module, optimizer: Optimizer) -> History:
     state, metadata = load_weights(path, network)
-    for name, value in state.items():
-        optimizer.state[name.removeprefix(_OPTIMIZER)].copy_(value)
+    for place, value in state.items():
+        name, _, key = place.removeprefix(_OPTIMIZER).rpartition("/")
+        parameter = network.get_parameter(name)
+        # A fused step needs its state laid out in memory as the parameter is.
+        like = parameter if value.ndim else parameter.new_zeros(())
+        optimizer.state[parameter][key] = torch.empty_like(like).copy_(value)
     history: History = json.loads(metadata["history"])
     return history
 

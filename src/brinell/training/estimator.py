@@ -10,20 +10,19 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from brinell.alignment import Batch, align
-from brinell.arrays import FloatArray
-from brinell.bearing import BearingLike, orders_of
-from brinell.card.calibration import fit_temperature, softmax
+from brinell._support.arrays import FloatArray
+from brinell._support.progress import quietly
 from brinell.datasets import Entry, Loaded, Shares, Survey
 from brinell.errors import BrinellError, unknown
-from brinell.frontends import prepared
+from brinell.frontends import Batch, align, prepared
+from brinell.inference.calibration import fit_temperature, softmax
+from brinell.machine import BearingLike, orders_of
 from brinell.models import model_named
-from brinell.progress import quietly
 from brinell.recording import KINDS, Channel, Kind, Recording
+from brinell.training.devices import placed, predict
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, logits_of
 from brinell.training.planning import Request, best_model, plan, with_epochs
-from brinell.training.running import placed, predict
 
 # The validation part only calibrates the probabilities. Testing is the caller's business.
 _SHARES = Shares(train=0.9, validation=0.1, test=0.0)
@@ -31,13 +30,24 @@ _SAMPLES_AT_ONCE = 1 << 20
 
 
 class BearingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Classifies windows of (windows, samples) or (windows, channels, samples) at `rate` Hz.
+    """Classifies windows of (windows, samples) or (windows, channels, samples).
 
-    `model`, `epochs`, `seed` and `options` are those of `train`. `kinds` names each channel's
-    kind, by default vibration; a `speed` channel holds rpm. Or `rpm` gives one speed for all.
-    `order-net` needs a speed and the `bearing`. Rows that are longer than the model's own window
-    are cut anywhere in training, and get the mean probability of their parts.
+    Rows that are longer than the model's own window are cut anywhere in training, and get the mean
+    probability of their parts.
 
+    Parameters
+    ----------
+    model, epochs, seed, options
+        As in `train`.
+    rate
+        The sample rate in Hz.
+    kinds
+        Each channel's kind, by default vibration. A `speed` channel holds rpm.
+    rpm, bearing
+        One speed and one bearing for all rows. `order-net` needs a bearing, and a speed.
+
+    Examples
+    --------
     >>> cross_val_score(BearingClassifier(rate=12_000), X, y, groups=bearings, cv=GroupKFold(3))
     ... # doctest: +SKIP
     """
@@ -65,8 +75,8 @@ class BearingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # The number keeps the classes apart and in order, and the name may tell the fault.
         names = [f"{number:06d} {label}" for number, label in enumerate(self.classes_)]
         loaded = [
-            Loaded(Entry((), names[number], orders=own.orders, recording=own), own, digest="")
-            for own, number in zip(self._recordings(windows), numbers, strict=True)
+            Loaded(Entry((), names[number], orders=row.orders, recording=row), row, digest="")
+            for row, number in zip(self._recordings(windows), numbers, strict=True)
         ]
         with quietly():
             ready = plan(self._request(loaded), loaded)
@@ -121,7 +131,7 @@ class BearingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             0 < value < np.inf for value in (self.rate, 1 if self.rpm is None else self.rpm)
         ):
             raise BrinellError("`rate` and `rpm` must be above 0 and finite.")
-        orders = None if self.bearing is None else orders_of(self.bearing)[0]
+        orders = None if self.bearing is None else orders_of(self.bearing)
         return [
             Recording(
                 tuple(
@@ -140,9 +150,9 @@ class BearingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         request = Request((), name, "time", self.seed, options, shares=_SHARES)
         request.check()
         model = model_named(name)
-        own = model.network.plan(model.configured(options)[0], Survey(loaded))
-        samples = int(self.window_shape_[-1] * own.rate / self.rate)
-        if own.window <= samples:
+        usual = model.network.plan(model.configured(options)[0], Survey(loaded))
+        samples = int(self.window_shape_[-1] * usual.rate / self.rate)
+        if usual.window <= samples:
             return request
         request = replace(request, options={"window": 1 << samples.bit_length() >> 1, **options})
         try:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brinell.alignment import Batch
-from brinell.arrays import IntArray
+from brinell._support.arrays import IntArray
+from brinell._support.progress import track
 from brinell.datasets import NOISE_KINDS, Corpus, NoiseKind, Part, Windows, in_chunks, with_noise
 from brinell.datasets.noise import through_random_paths
-from brinell.frontends import HilbertHuang, prepared
+from brinell.frontends import Batch, HilbertHuang, prepared
 from brinell.models import Recipe
-from brinell.progress import track
 
 _CHUNK_WINDOWS = 256
 
@@ -70,11 +69,11 @@ class Feed:
         # A chunk keeps its windows and its noise through a draw, so that the cache knows them.
         each = max(_CHUNK_WINDOWS // recipe.batch, 1)
         for first in ordering.permutation(range(0, len(batches), each)).tolist():
-            own = batches[first : first + each]
-            chunk = np.concatenate(own)
+            in_chunk = batches[first : first + each]
+            chunk = np.concatenate(in_chunk)
             noisy = self.augmented(chunk, recipe, np.random.default_rng([seed, 2, draw, first]))
             ready, targets = prepared(noisy, self.hilbert, cached=True), self.corpus.targets(chunk)
-            for rows in np.array_split(ordering.permutation(len(chunk)), len(own)):
+            for rows in np.array_split(ordering.permutation(len(chunk)), len(in_chunk)):
                 yield {kind: values[rows] for kind, values in ready.items()}, targets[rows]
 
     def anywhere(self, part: Part, count: int, rng: np.random.Generator) -> Windows:
@@ -117,7 +116,9 @@ def _mix_in(
     """Replaces a share of the rows by windows of simulated machines of the same class."""
     rows = np.flatnonzero((rng.random(len(classes)) < share) & np.isin(classes, simulated.classes))
     if len(rows):
-        machines = [rng.choice(np.flatnonzero(simulated.classes == own)) for own in classes[rows]]
+        machines = [
+            rng.choice(np.flatnonzero(simulated.classes == label)) for label in classes[rows]
+        ]
         room = [simulated.aligned[m].length - simulated.inputs.window + 1 for m in machines]
         for kind, values in simulated.cut(np.c_[machines, rng.integers(room)]).items():
             batch[kind][rows] = values

@@ -4,6 +4,7 @@ import itertools
 import math
 import time
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +13,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
+from brinell._support.progress import say, track
 from brinell.datasets import Split, Windows
 from brinell.datasets.simulated import simulated_like
-from brinell.errors import BrinellError
+from brinell.errors import BrinellError, option
 from brinell.models import Network, Recipe, Solvable
-from brinell.progress import say, track
 from brinell.recording import Kind
 from brinell.training.checkpoint import History, load_checkpoint, save_checkpoint
-from brinell.training.feed import Feed
-from brinell.training.optimizer import Optimizer
-from brinell.training.running import (
+from brinell.training.devices import (
     best_device,
     forward,
     has_bfloat16,
-    keep_freed_memory,
     predict,
+    seeded,
     tensors,
 )
+from brinell.training.feed import Feed
 
 # Epochs that are quicker than this are not each worth a checkpoint and a line.
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
@@ -64,12 +64,19 @@ class Fitting:
     teacher: Network[Any] | None = None
 
     def __post_init__(self) -> None:
-        keep_freed_memory()
         self.bfloat16 = self.recipe.precision == "auto" and has_bfloat16(best_device())
-        self.optimizer = Optimizer(self.network, self.recipe)
         if self.recipe.simulated_share:
             simulated = simulated_like(self.feed.corpus, seed=self.seed)
             self.feed = replace(self.feed, simulated=simulated)
+
+    @cached_property
+    def optimizer(self) -> torch.optim.Optimizer:
+        parameters, decay = self.network.parameters(), self.recipe.weight_decay
+        if self.recipe.optimizer == "sgd":
+            return torch.optim.SGD(
+                parameters, momentum=0.9, nesterov=True, weight_decay=decay, fused=True
+            )
+        return torch.optim.AdamW(parameters, weight_decay=decay, fused=True)
 
     def run(self, checkpoint: Path | None) -> History:
         """All epochs, going on from `checkpoint` if it is there, to the same weights."""
@@ -103,20 +110,23 @@ class Fitting:
         """Fits in one go, on the windows of all epochs."""
         features, classes = [], []
         for epoch in range(self.recipe.epochs):
-            for batch, own in self.feed.epoch(
+            for batch, targets in self.feed.epoch(
                 self.split.train, self.recipe, seed=self.seed, epoch=epoch
             ):
                 features.append(self.network.front_end(tensors(batch, self.network))[0])
-                classes.append(torch.from_numpy(own))
+                classes.append(torch.from_numpy(targets))
         solvable.solve(torch.cat(features), torch.cat(classes), seed=self.seed)
         accuracy = validation_accuracy(self.network, self.feed, self.split)
         return [{"epoch": 1, "validation_accuracy": accuracy}]
 
     def train_epoch(self, epoch: int) -> dict[str, float]:
+        with seeded(int(np.random.default_rng([self.seed, epoch]).integers(1 << 62))):
+            return self._steps_of(epoch)
+
+    def _steps_of(self, epoch: int) -> dict[str, float]:
         self.network.train()
         steps = self.feed.steps(self.split.train, self.recipe)
         batches = self.feed.epoch(self.split.train, self.recipe, seed=self.seed, epoch=epoch)
-        torch.manual_seed(int(np.random.default_rng([self.seed, epoch]).integers(1 << 62)))
         totals = torch.zeros(2, device=best_device())
         description = f"Epoch {epoch + 1} of {self.recipe.epochs}"
         for step, (batch, classes) in enumerate(track(batches, description, total=steps)):
@@ -128,13 +138,18 @@ class Fitting:
             logits = forward(self.network, inputs, bfloat16=self.bfloat16)
             loss = self._loss(inputs, logits, targets)
             loss.backward()
-            self.optimizer.step(learning_rate(self.recipe, done))
+            self.optimizer.param_groups[0]["lr"] = learning_rate(self.recipe, done)
+            self.optimizer.step()
+            self.optimizer.zero_grad()
             totals += torch.stack(
                 [loss.detach() * len(targets), (logits.argmax(1) == targets).sum()]
             )
         mean_loss, accuracy = (totals / self.feed.count(self.split.train, self.recipe)).tolist()
         if not math.isfinite(mean_loss):
-            raise BrinellError("Training diverged. Start anew with a lower --set learning_rate=.")
+            raise BrinellError(
+                f"Training diverged. "
+                f"Start anew with a lower learning_rate in {option('options', flag='--set')}."
+            )
         return {"loss": mean_loss, "accuracy": accuracy}
 
     def _loss(self, inputs: dict[Kind, Tensor], logits: Tensor, targets: Tensor) -> Tensor:

@@ -1,31 +1,32 @@
 """Accuracy, F1, AUROC and calibration error, from predictions."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from brinell.arrays import FloatArray, IntArray
+from brinell._support.arrays import FloatArray, IntArray
 from brinell.training.score import ClassScore
 
 _CONFIDENCE_BINS = 10
-_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 def classification(
     probabilities: FloatArray, targets: IntArray, labels: tuple[str, ...]
 ) -> dict[str, Any]:
     """The fields of a `Score` that follow from predictions."""
-    predicted, count = probabilities.argmax(axis=1), len(labels)
-    confusion = np.bincount(targets * count + predicted, minlength=count**2).reshape(count, count)
-    hits, true, called = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    precision, recall = hits / np.maximum(called, 1), hits / np.maximum(true, 1)
-    f1 = 2 * hits / np.maximum(true + called, 1)
-    occurs = true + called > 0
+    from sklearn import metrics
+
+    predicted, classes = probabilities.argmax(axis=1), np.arange(len(labels))
+    confusion = metrics.confusion_matrix(targets, predicted, labels=classes)
+    precision, recall, f1, true = metrics.precision_recall_fscore_support(
+        targets, predicted, labels=classes, zero_division=0
+    )
+    occurs = true + confusion.sum(axis=0) > 0
     confidence = probabilities.max(axis=1)
     bins = np.minimum(confidence * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
     excess = np.bincount(bins, confidence - (predicted == targets))
     return {
-        "accuracy": hits.sum() / len(targets),
+        "accuracy": metrics.accuracy_score(targets, predicted),
         "precision": precision[occurs].mean(),
         "recall": recall[occurs].mean(),
         "macro_f1": f1[occurs].mean(),
@@ -45,10 +46,9 @@ def classification(
 
 def macro_auroc(scores: FloatArray, targets: IntArray) -> float | None:
     """The mean chance that a class's own window outscores another's. None with one class."""
-    areas = []
-    for label in np.unique(targets):
-        own, others = scores[targets == label, label], np.sort(scores[targets != label, label])
-        if len(others):
-            below = sum(np.searchsorted(others, own, side).mean() for side in _SIDES)
-            areas.append(below / 2 / len(others))
-    return float(np.mean(areas)) if areas else None
+    from sklearn.metrics import roc_auc_score
+
+    classes, finite = np.unique(targets), np.nan_to_num(scores)
+    if len(classes) < 2:
+        return None
+    return float(np.mean([roc_auc_score(targets == k, finite[:, k]) for k in classes]))

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from brinell.bearing import state_of
+from brinell._support.progress import say
 from brinell.datasets import (
     SPLITS,
     Corpus,
     Data,
+    Dataset,
     Loaded,
     Shares,
     SplitName,
@@ -20,10 +21,11 @@ from brinell.datasets import (
     make_split,
     open_dataset,
 )
+from brinell.datasets.entry import states_of
 from brinell.errors import BrinellError, unknown
-from brinell.io import ReadOptions
+from brinell.io import Reading
+from brinell.machine import DAMAGED
 from brinell.models import Recipe, model_named
-from brinell.progress import say
 from brinell.recording import Kind
 from brinell.training.run_config import DataOrigin, RunConfig, StoredRecording, StoredSplit
 
@@ -39,8 +41,10 @@ class Request:
     options: Mapping[str, Any] = field(default_factory=dict)
     sensors: Sequence[Kind] = ()
     states: Sequence[str] = ()
-    reading: ReadOptions = field(default_factory=ReadOptions)
+    reading: Reading = field(default_factory=Reading)
     shares: Shares | None = None
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    catalogue: str | None = None
 
     def check(self) -> None:
         """What can be checked without reading the data."""
@@ -62,7 +66,13 @@ class Request:
         return tuple(self.sensors or model_named(self.model or "compact").network.usual_kinds)
 
     def read(self) -> list[Loaded]:
-        return load(open_dataset(self.data, self.reading, states=self.states), self.kinds)
+        return load(self.dataset(), self.kinds)
+
+    def dataset(self) -> Dataset:
+        dataset = open_dataset(
+            self.data, self.reading, states=self.states, catalogue=self.catalogue
+        )
+        return dataset.with_meanings(self.meanings)
 
 
 @dataclass(frozen=True)
@@ -88,12 +98,14 @@ def plan(request: Request, loaded: Sequence[Loaded]) -> Plan:
         path=lasting_name(request.data),
         options=request.reading,
         states=tuple(request.states),
+        catalogue=request.catalogue,
         simulated=any(item.entry.is_simulated for item in loaded),
     )
     config = RunConfig(
         model=name,
         network=model.network.fitted(network_config, corpus, split.train).model_dump(mode="json"),
         labels=labels,
+        states=corpus.states,
         inputs=corpus.inputs,
         recipe=recipe,
         seed=request.seed,
@@ -102,7 +114,7 @@ def plan(request: Request, loaded: Sequence[Loaded]) -> Plan:
     return Plan(config, corpus, split)
 
 
-def lasting_name(data: Data) -> str | None:
+def lasting_name(data: Data | None) -> str | None:
     """The name by which `data` is found again from any folder; None for arrays."""
     if not isinstance(data, str | os.PathLike):
         return None
@@ -114,10 +126,10 @@ def with_epochs(options: Mapping[str, Any] | None, epochs: int | None) -> dict[s
 
 
 def best_model(loaded: Sequence[Loaded], sensors: Sequence[Kind]) -> str:
-    states = [state_of(label) for label in {item.entry.label for item in loaded}]
+    states = list(states_of([item.entry for item in loaded]).values())
     if sensors:
         why = "it takes any sensors"
-    elif None in states or len(set(states)) < len(states):
+    elif {None, DAMAGED} & set(states) or len(set(states)) < len(states):
         why = "the labels are not plain fault types, so their spectra must tell them apart"
     elif not all(item.recording.orders and item.recording.has_speed for item in loaded):
         why = "the speed or the bearing's orders are not known for every recording"

@@ -1,29 +1,36 @@
 """A finished run, opened from its folder."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from brinell.alignment import Batch
-from brinell.arrays import FloatArray
-from brinell.card import Limits, ModelCard
+from brinell._support.arrays import FloatArray
+from brinell._support.files import PathLike, refuse_existing_file, refuse_landing_on
+from brinell._support.settings import Stored, parse_stored
 from brinell.errors import BrinellError, one_line
-from brinell.files import PathLike
-from brinell.frontends import prepared
-from brinell.io.failures import blaming
+from brinell.frontends import Batch, prepared
+from brinell.inference import Limits, ModelCard
+from brinell.inference.migrations import migrated_limits
+from brinell.io.failures import as_errors_of
+from brinell.io.folders import MANIFEST_NAMES
 from brinell.models import Network
-from brinell.settings import Stored, parse_stored
 from brinell.training.checkpoint import History, load_weights
+from brinell.training.devices import placed, predict
+from brinell.training.migrations import migrated_config
 from brinell.training.run_config import RUN_VERSION, RunConfig, StoredSplit
-from brinell.training.running import placed, predict
 from brinell.training.samples import PartName, load_samples
 from brinell.training.score import Score
 
 CONFIG, SPLIT, LIMITS = "config.json", "split.json", "limits.json"
 WEIGHTS, HISTORY, METRICS = "weights.safetensors", "history.json", "metrics.json"
 SAMPLES = "samples.safetensors"
+# The first marks a run as finished.
+FILES = (METRICS, WEIGHTS, LIMITS, HISTORY, SAMPLES, SPLIT, CONFIG)
+# The subfolder in which a run is trained that is to replace a finished one.
+REPLACEMENT = "replacement"
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,10 @@ class Run:
 
     @classmethod
     def open(cls, path: "PathLike | Run") -> "Run":
+        """Opens the finished run in this folder."""
         run = path if isinstance(path, Run) else cls(Path(path))
+        if not run.is_finished and Run(run.folder / REPLACEMENT).is_finished:
+            run = cls(run.folder / REPLACEMENT)  # It was cut off while it took the old one's place.
         if not (run.folder / CONFIG).is_file():
             raise BrinellError(f"{run.folder}: is not a run folder: it has no {CONFIG}.")
         if run.config and not run.is_finished:
@@ -67,7 +77,7 @@ class Run:
 
     @cached_property
     def config(self) -> RunConfig:
-        return self._read(CONFIG, RunConfig, newest=RUN_VERSION)
+        return self._read(CONFIG, RunConfig, newest=RUN_VERSION, migrate=migrated_config)
 
     @cached_property
     def split(self) -> StoredSplit:
@@ -80,7 +90,7 @@ class Run:
     @cached_property
     def history(self) -> History:
         path = self.folder / HISTORY
-        with blaming(str(path)):
+        with as_errors_of(str(path)):
             history: History = json.loads(path.read_bytes())
         return history
 
@@ -96,20 +106,39 @@ class Run:
         card = ModelCard(
             model=config.model,
             labels=config.labels,
+            states=config.states,
             inputs=config.inputs,
             hilbert=self.network.hilbert,
-            limits=self._read(LIMITS, Limits),
+            limits=self._read(LIMITS, Limits, migrate=migrated_limits),
             network=config.network,
             simulated=config.data.simulated,
         )
         return TorchClassifier(card, self.network, self.folder.absolute())
 
+    def refuse_output(self, path: Path, *, overwrite: bool) -> None:
+        """Refuses a file that is there already, or is one of the run's own or of its data."""
+        recordings = (recording.name for recording in self.split.recordings)
+        origin = self.config.data
+        listings = [
+            name for name in (origin.path, origin.catalogue) if name and Path(name).is_file()
+        ]
+        listings += [str(Path(origin.path or "", name)) for name in MANIFEST_NAMES]
+        files = (self.folder / name for name in FILES)
+        refuse_landing_on(path, [*files, *listings, *recordings])
+        refuse_existing_file(path, overwrite=overwrite)
+
     def samples(self, part: PartName) -> Batch:
         return load_samples(self.folder / SAMPLES, part, self.config.inputs)
 
-    def _read(self, name: str, kind: type[Stored], newest: int | None = None) -> Stored:
+    def _read(
+        self,
+        name: str,
+        kind: type[Stored],
+        newest: int | None = None,
+        migrate: Callable[[Any], Any] = lambda stored: stored,
+    ) -> Stored:
         path = self.folder / name
         try:
-            return parse_stored(path.read_bytes(), kind, path=path, newest=newest)
+            return parse_stored(path.read_bytes(), kind, path=path, newest=newest, migrate=migrate)
         except OSError as error:
             raise BrinellError(f"{path}: cannot be read ({one_line(error)}).") from None

@@ -3,24 +3,25 @@
 from typing import Any
 
 import pydantic
-import torch
 
-from brinell.alignment import Inputs
+from brinell._support.settings import Settings
 from brinell.datasets import Split
-from brinell.io import ReadOptions
+from brinell.frontends import Inputs
+from brinell.io import Reading
 from brinell.models import Network, Recipe, model_named
-from brinell.settings import Settings
+from brinell.training.devices import seeded
 
-RUN_VERSION = 1
+RUN_VERSION = 2
 
 
 class DataOrigin(Settings):
     """How to read the data again. `path` is None for arrays."""
 
     path: str | None
-    options: ReadOptions
+    options: Reading
     states: tuple[str, ...]
     simulated: bool
+    catalogue: str | None = None
 
 
 class Pruning(Settings):
@@ -34,10 +35,13 @@ class Pruning(Settings):
 
 
 class RunConfig(Settings):
+    """`states` holds what each label means."""
+
     format_version: int = RUN_VERSION
     model: str
     network: dict[str, pydantic.JsonValue]
     labels: tuple[str, ...]
+    states: dict[str, str | None]
     inputs: Inputs
     recipe: Recipe
     seed: int
@@ -46,9 +50,9 @@ class RunConfig(Settings):
 
     def build(self) -> Network[Any]:
         """The network with its seed's initial weights."""
-        torch.manual_seed(self.seed)
         model = model_named(self.model)
-        return model.build(self.network, inputs=self.inputs, classes=len(self.labels))
+        with seeded(self.seed):
+            return model.build(self.network, inputs=self.inputs, classes=len(self.labels))
 
 
 class StoredRecording(Settings):

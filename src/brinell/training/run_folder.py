@@ -1,19 +1,30 @@
 """Writing a run folder, so that a kill loses at most an epoch and nothing is overwritten."""
 
 import json
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import filelock
 
-from brinell.card import Limits
-from brinell.errors import BrinellError, one_line
-from brinell.files import PARTIAL_SUFFIX, write_text
+from brinell._support.files import PARTIAL_SUFFIX, atomic, write_text
+from brinell.errors import BrinellError, one_line, option
+from brinell.inference import Limits
 from brinell.models import Network
 from brinell.training.checkpoint import History, save_weights
-from brinell.training.run import CONFIG, HISTORY, LIMITS, METRICS, SAMPLES, SPLIT, WEIGHTS, Run
+from brinell.training.run import (
+    CONFIG,
+    FILES,
+    HISTORY,
+    LIMITS,
+    METRICS,
+    REPLACEMENT,
+    SPLIT,
+    WEIGHTS,
+    Run,
+)
 from brinell.training.run_config import RunConfig, StoredSplit
 from brinell.training.score import Score
 
@@ -27,7 +38,8 @@ def check_target(folder: Path, *, overwrite: bool) -> None:
     if (folder / CONFIG).is_file():
         if Run(folder).config and Run(folder).is_finished and not overwrite:
             raise BrinellError(
-                f"{folder}: already holds a finished run. Choose another name, or pass --overwrite."
+                f"{folder}: already holds a finished run. "
+                f"Choose another name, or pass {option('overwrite')}."
             )
     elif any(not _is_leftover(path) for path in folder.glob("*")):
         raise BrinellError(
@@ -36,8 +48,11 @@ def check_target(folder: Path, *, overwrite: bool) -> None:
 
 
 @contextmanager
-def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
-    """Holds the folder against a second process."""
+def claimed(folder: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Holds the folder against a second process, and yields the place to train in.
+
+    A finished run stays whole until the run that replaces it is finished too.
+    """
     lock = filelock.FileLock(folder / _LOCK, blocking=False)
     try:
         lock.acquire()
@@ -46,11 +61,27 @@ def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
     except OSError as error:
         raise BrinellError(f"{folder}: cannot be written ({one_line(error)}).") from None
     try:
+        _adopt_replacement(folder)
         check_target(folder, overwrite=overwrite)
-        yield
+        yield folder / REPLACEMENT if Run(folder).is_finished else folder
+        _adopt_replacement(folder)
     finally:
         lock.release()
         (folder / _LOCK).unlink(missing_ok=True)
+
+
+def _adopt_replacement(folder: Path) -> None:
+    """It is copied and not moved, so that a whole run is there at every moment."""
+    replacement = folder / REPLACEMENT
+    if not Run(replacement).is_finished:
+        return
+    (folder / METRICS).unlink(missing_ok=True)
+    for name in FILES[::-1]:
+        with atomic(folder / name) as scratch:
+            shutil.copyfile(replacement / name, scratch)
+    clear(replacement)
+    with suppress(OSError):
+        replacement.rmdir()
 
 
 def begin(folder: Path, config: RunConfig, split: StoredSplit, *, overwrite: bool) -> None:
@@ -62,7 +93,7 @@ def begin(folder: Path, config: RunConfig, split: StoredSplit, *, overwrite: boo
         if not overwrite:
             raise BrinellError(
                 f"{folder}: holds an unfinished run with other settings or data. Repeat its "
-                "command to resume it, choose another name, or pass --overwrite."
+                f"command to resume it, choose another name, or pass {option('overwrite')}."
             )
     clear(folder)
     write_text(folder / CONFIG, config.model_dump_json(indent=2))
@@ -75,7 +106,7 @@ def checkpoint(folder: Path, stage: str = "") -> Path:
 
 def clear(folder: Path) -> None:
     """Removes a run's own files, and no others."""
-    for pattern in (METRICS, _CHECKPOINTS, WEIGHTS, LIMITS, HISTORY, SAMPLES, SPLIT, CONFIG):
+    for pattern in (*FILES, _CHECKPOINTS):
         for path in folder.glob(pattern):
             path.unlink()
 

@@ -7,10 +7,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from brinell.alignment import Batch, Inputs
+from brinell._support.files import atomic
 from brinell.datasets import Split, Windows
 from brinell.errors import BrinellError, one_line
-from brinell.files import atomic
+from brinell.frontends import Batch, Inputs
 from brinell.models import Recipe
 from brinell.training.feed import Feed
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from brinell.arrays import FloatArray
-from brinell.card import Limits, fit_limits, is_decided, signatures
+from brinell._support.arrays import FloatArray
 from brinell.datasets import CAVEATS, Corpus, Split, SplitName, Windows
+from brinell.inference import Limits, Signature, fit_limits, is_decided
 from brinell.models import Network, Recipe, gflops, parameter_count
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.fitting import logits_of
@@ -22,11 +22,13 @@ _OTHER_DATA = (
 
 def calibrate(network: Network[Any], feed: Feed, split: Split, recipe: Recipe) -> Limits:
     train, validation = split.train.array, split.validation.array
+    signature = Signature()
     limits = fit_limits(
-        train=_signatures(feed.corpus, train),
+        signature,
+        train=_signatures(signature, feed.corpus, train),
         train_recordings=train[:, 0],
         train_rpm=feed.corpus.rpm(np.r_[train, validation]),
-        validation=_signatures(feed.corpus, validation),
+        validation=_signatures(signature, feed.corpus, validation),
         logits=logits_of(network, feed, validation),
         targets=feed.corpus.targets(validation),
     )
@@ -56,7 +58,7 @@ def score(
     probabilities = limits.probabilities(logits)
     is_answered = (
         is_decided(probabilities)
-        & limits.is_near(limits.distances(_signatures(corpus, windows, noise)))
+        & limits.is_near(limits.distances(_signatures(limits.signature, corpus, windows, noise)))
         & limits.speed_is_known(corpus.rpm(windows))
     )
     return Score(
@@ -77,6 +79,8 @@ def score(
     )
 
 
-def _signatures(corpus: Corpus, windows: Windows, noise: AddedNoise | None = None) -> FloatArray:
+def _signatures(
+    signature: Signature, corpus: Corpus, windows: Windows, noise: AddedNoise | None = None
+) -> FloatArray:
     raw = Feed(corpus, hilbert=None).fixed(windows, noise)
-    return np.concatenate([signatures(batch, corpus.inputs) for batch in raw])
+    return np.concatenate([signature.of(batch, corpus.inputs) for batch in raw])

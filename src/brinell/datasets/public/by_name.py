@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brinell.bearing import ORDER_NAMES, Orders
+from brinell._support.extras import require_extra
+from brinell._support.files import cache_folder
+from brinell._support.progress import say
 from brinell.datasets.entry import Dataset, Entry
 from brinell.errors import BrinellError, one_line, warn
-from brinell.extras import require_extra
-from brinell.files import cache_folder
-from brinell.io import ReadOptions
-from brinell.progress import say
+from brinell.io import Reading
+from brinell.machine import ORDER_NAMES, Orders
 from brinell.recording import Channel, Kind, LazySamples, Recording
 
 PREFIX = "public:"
@@ -26,18 +26,18 @@ _KIND_OF_QUANTITY: dict[str, Kind] = {
 }
 
 
-def open_public(name: str, options: ReadOptions) -> Dataset:
+def open_public(name: str, options: Reading) -> Dataset:
     """Each recording gets the vibration sensors at its fault, unless `options` name channels."""
     store = _store(name)
     recordings: dict[str, list[Row]] = {}
     for row in store.metadata("polars").iter_rows(named=True):
         recordings.setdefault(row["recording_id"], []).append(row)
-    rows = [row for own in recordings.values() for row in own if _kind(row) == "vibration"]
+    rows = [row for signals in recordings.values() for row in signals if _kind(row) == "vibration"]
     at_fault = [row for row in rows if row["sensor_at_fault"]]
     places = [
         place for place, _ in Counter(r["sensor_location"] for r in at_fault + rows).most_common()
     ]
-    entries = [_entry(store, name, own, places, options) for own in recordings.values()]
+    entries = [_entry(store, name, signals, places, options) for signals in recordings.values()]
     labelled = [entry for entry in entries if entry.label != "unknown"]
     if len(labelled) < len(entries):
         warn(f"{PREFIX}{name}: {len(entries) - len(labelled)} unlabelled recordings are left out.")
@@ -68,12 +68,10 @@ def _kind(row: Row) -> Kind:
     return _KIND_OF_QUANTITY.get(row.get("quantity", "acceleration"), "other")
 
 
-def _entry(
-    store: Any, name: str, rows: list[Row], places: list[str], options: ReadOptions
-) -> Entry:
+def _entry(store: Any, name: str, rows: list[Row], places: list[str], options: Reading) -> Entry:
     sensors = [row for row in rows if _kind(row) == "vibration"]
-    if options.channels:
-        sensors = [row for row in sensors if row["channel"] in options.channels]
+    if wanted := options.get("channel"):
+        sensors = [row for row in sensors if row["channel"] in wanted]
     elif sensors:
         best = min(
             sensors, key=lambda r: (not r["sensor_at_fault"], places.index(r["sensor_location"]))
@@ -106,5 +104,5 @@ def _entry(
         condition=None if condition is None else str(condition),
         orders=Orders(*known) if len(known) == len(ORDER_NAMES) else None,
         columns={"native_label": str(first["native_label"])},
-        recording=Recording(channels, source, rpm or options.rpm, "data set"),
+        recording=Recording(channels, source, rpm or options.get("rpm"), "data set"),
     )

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from brinell.bearing import look_up
 from brinell.datasets.entry import Entry, SourceFile
-from brinell.io import ReadOptions
+from brinell.io import Reading
+from brinell.machine import look_up
 
 MGE_RESNET_FILES = tuple(f"{n}.mat" for n in (99, 107, 120, 132, 171, 187, 199, 211, 224, 236))
 _RPM_AT_LOAD = (1797, 1772, 1750, 1730)
@@ -85,7 +85,7 @@ def _entry(path: Path) -> Entry:
     return Entry(
         files=(
             SourceFile(
-                path, ReadOptions(rate=rate), preferred=preferred, nominal_rpm=_RPM_AT_LOAD[load]
+                path, Reading(rate=rate), preferred=preferred, nominal_rpm=_RPM_AT_LOAD[load]
             ),
         ),
         label=fault,

@@ -3,15 +3,15 @@
 import re
 from pathlib import Path
 
-from brinell.bearing import Geometry
 from brinell.datasets.entry import Entry, SourceFile
-from brinell.io import ReadOptions
+from brinell.io import Reading
+from brinell.machine import Geometry
 
 _NAME = re.compile(r"(vibration|current|rpm)_(normal|inner|outer|ball)_(\d+)\.csv", re.IGNORECASE)
 _OPTIONS = {
-    "vibration": ReadOptions(rate=25_600),
-    "current": ReadOptions(rate=100_000),
-    "rpm": ReadOptions(),
+    "vibration": Reading(rate=25_600),
+    "current": Reading(rate=100_000),
+    "rpm": Reading(),
 }
 _GEOMETRY = Geometry(balls=9, ball=7.90, pitch=38.5)
 

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from brinell.bearing import look_up
 from brinell.datasets.entry import Entry, SourceFile
-from brinell.io import ReadOptions
+from brinell.io import Reading
+from brinell.machine import look_up
 
 MTFL_NET_STATES = ("KA03", "KA15", "KI01", "KI07", "KB27", "KI21", "K003", "K004")
 _NAME = re.compile(r"(N(\d\d)_M\d\d_F\d\d)_(K[0AIB]\d\d)_\d+\.mat", re.IGNORECASE)
@@ -22,7 +22,7 @@ def entries(files: list[Path]) -> list[Entry]:
 def _entry(path: Path, match: re.Match[str]) -> Entry:
     code = match[3].upper()
     return Entry(
-        files=(SourceFile(path, ReadOptions(channels=_CHANNELS), nominal_rpm=100 * int(match[2])),),
+        files=(SourceFile(path, Reading(channel=_CHANNELS), nominal_rpm=100 * int(match[2])),),
         label=_LABEL_OF_LETTER[code[1]],
         bearing_id=code,
         condition=match[1].upper(),

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from brinell.datasets.entry import Entry, SourceFile
-from brinell.io import ReadOptions
+from brinell.io import Reading
 
 _NAME = re.compile(r"(ball|comb|health|inner|outer)_((20)_0|(30)_2)\.csv", re.IGNORECASE)
 _RATE = 5120.0
@@ -20,7 +20,7 @@ def entries(files: list[Path]) -> list[Entry]:
         # The gear set, which comes in the same download, has files named Health too.
         is_gear = "gear" in path.parent.name.lower() and "gearbox" not in path.parent.name.lower()
         if (match := _NAME.fullmatch(path.name)) and not is_gear:
-            options = ReadOptions(rate=_RATE, rpm=60.0 * int(match[3] or match[4]))
+            options = Reading(rate=_RATE, rpm=60.0 * int(match[3] or match[4]))
             file = SourceFile(path, options, settling=_SETTLING_SECONDS, preferred=(_CHANNEL,))
             found.append(Entry((file,), path.stem.lower(), match[1].lower(), match[2]))
     return found

@@ -6,21 +6,21 @@ from pathlib import Path
 
 import soundfile
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 from brinell.io.contents import Contents, Signal
-from brinell.io.failures import blaming
+from brinell.io.failures import as_errors_of
 from brinell.io.limits import require_unpackable
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.recording import LazySamples
 
 
-def read_file(path: Path, options: ReadOptions) -> Contents:
+def read_file(path: Path, options: Reading) -> Contents:
     header = soundfile.info(path)
     require_unpackable(4 * header.frames * header.channels, streamed_from=path)
 
     def read(index: int, start: int, stop: int) -> FloatArray:
         block: FloatArray
-        with blaming(str(path)):
+        with as_errors_of(str(path)):
             block, _ = soundfile.read(path, start=start, stop=stop, dtype="float32", always_2d=True)
             if len(block) < stop - start:
                 raise EOFError("it ends before its header says")

@@ -10,29 +10,30 @@ from typing import IO, AnyStr, TextIO
 import numpy as np
 import polars as pl
 
-from brinell.arrays import FloatArray
-from brinell.files import open_text
+from brinell._support.arrays import FloatArray
+from brinell._support.files import open_text
+from brinell._support.progress import track
+from brinell._support.workers import one_ahead
+from brinell.errors import option
 from brinell.io.columns import contents_of_columns, may_be_time
 from brinell.io.contents import Contents
 from brinell.io.failures import FormatError
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.io.spool import Spool
 from brinell.io.text_layout import MINUS_SIGN, Layout, cells, layout_of
-from brinell.parallel import one_ahead
-from brinell.progress import track
 
 _BLOCK_CHARACTERS = 16 << 20
 _HEAD_CHARACTERS = 1 << 18
 _SECONDS_A_DAY = 86_400
 
 
-def read_file(path: Path, options: ReadOptions) -> Contents:
+def read_file(path: Path, options: Reading) -> Contents:
     size = path.stat().st_size
-    with open_text(path, options.encoding) as file:
+    with open_text(path, options.get("encoding")) as file:
         layout, _ = _head(file)
         newlines = file.newlines if isinstance(file.newlines, tuple) else (file.newlines,)
-    if options.encoding or "\r" in newlines:
-        with open_text(path, options.encoding) as file:
+    if options.get("encoding") or "\r" in newlines:
+        with open_text(path, options.get("encoding")) as file:
             return read_text(file, options, name=path.name, size=size)
     # Polars takes UTF-8 as it is, so decoding it first would only cost time.
     with path.open("rb") as binary:
@@ -42,7 +43,7 @@ def read_file(path: Path, options: ReadOptions) -> Contents:
         return _read_blocks(_blocks(binary), layout, options, name=path.name, size=size)
 
 
-def read_text(file: TextIO, options: ReadOptions, *, name: str, size: int) -> Contents:
+def read_text(file: TextIO, options: Reading, *, name: str, size: int) -> Contents:
     layout, first_rows = _head(file)
     blocks = map(str.encode, itertools.chain([first_rows], _blocks(file)))
     return _read_blocks(blocks, layout, options, name=name, size=size)
@@ -52,7 +53,9 @@ def _head(file: TextIO) -> tuple[Layout, str]:
     """The layout, and the rows of data that were read to find it."""
     head = file.read(_HEAD_CHARACTERS) + _rest_of_line(file)
     if "\0" in head:
-        raise FormatError("is neither text nor a known format. For UTF-16, pass --encoding.")
+        raise FormatError(
+            f"is neither text nor a known format. For UTF-16, pass {option('encoding')}."
+        )
     lines = head.removeprefix("\ufeff").split("\n")
     layout = layout_of(lines)
     return layout, "\n".join(lines[layout.skipped :])
@@ -71,7 +74,7 @@ def _blocks(file: IO[AnyStr]) -> Iterator[AnyStr]:
 
 
 def _read_blocks(
-    blocks: Iterator[bytes], layout: Layout, options: ReadOptions, *, name: str, size: int
+    blocks: Iterator[bytes], layout: Layout, options: Reading, *, name: str, size: int
 ) -> Contents:
     columns = layout.columns
     wanted = [i for i, column in enumerate(columns) if column.holds in ("number", "timestamp")]

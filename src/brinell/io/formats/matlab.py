@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from brinell.io.contents import Contents
 from brinell.io.formats import matlab_hdf5, paderborn
 from brinell.io.limits import require_shallow, require_unpackable
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.io.variables import columns_of, contents_of
 
 _COMPRESSED = 15
 
 
-def read_file(path: Path, options: ReadOptions) -> Contents:
+def read_file(path: Path, options: Reading) -> Contents:
     with path.open("rb") as file:
         version = scipy.io.matlab.matfile_version(file)[0]
         if version > 1:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from brinell.extras import require_extra
+from brinell._support.extras import require_extra
 from brinell.io.limits import (
     MAX_CHANNELS,
     require_few_channels,

@@ -9,17 +9,17 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from brinell.arrays import FloatArray
+from brinell._support.arrays import FloatArray
 from brinell.io.contents import Contents, Signal
 from brinell.io.failures import FormatError
 from brinell.io.limits import MAX_CHANNELS, require_few_channels, require_unpackable
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.io.spool import Spool
 from brinell.io.variables import Variable, columns_of, contents_of
 from brinell.recording import BLOCK_SAMPLES, LazySamples
 
 
-def read_file(path: Path, options: ReadOptions) -> Contents:
+def read_file(path: Path, options: Reading) -> Contents:
     if zipfile.is_zipfile(path):
         return contents_of(_archive_variables(path), options)
 

@@ -10,14 +10,14 @@ from brinell.io.contents import Contents
 from brinell.io.failures import FormatError
 from brinell.io.limits import require_few_channels, require_unpackable
 from brinell.io.naming import split_unit
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.io.spool import Spool
 from brinell.io.text_layout import CellType, Column
 
 _CELLS_A_BLOCK = 1 << 22
 
 
-def read_file(path: Path, options: ReadOptions) -> Contents:
+def read_file(path: Path, options: Reading) -> Contents:
     table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
     schema, rows = table.collect_schema(), table.select(pl.len()).collect().item()
     require_few_channels(len(schema) - 1)

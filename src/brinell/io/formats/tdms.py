@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from brinell.extras import require_extra
+from brinell._support.extras import require_extra
 from brinell.io.contents import Contents
 from brinell.io.limits import require_few_channels, require_unpackable
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.io.spool import Spool
 from brinell.io.variables import Variable, contents_of
 from brinell.recording import BLOCK_SAMPLES
 
 
-def read_file(path: Path, options: ReadOptions) -> Contents:
+def read_file(path: Path, options: Reading) -> Contents:
     require_extra("formats", "nptdms", task=f"{path}: a TDMS file")
     from nptdms import TdmsFile
     from nptdms.log import log_manager

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from brinell.extras import require_extra
+from brinell._support.extras import require_extra
 from brinell.io.contents import Contents, Signal
 from brinell.io.failures import FormatError
 from brinell.io.limits import require_unpackable
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 from brinell.io.timebase import roundest, with_times
 
 _TIME_FUNCTIONS = (0, 1)
 _FREQUENCY_AXIS = 18
 
 
-def read_file(path: Path, options: ReadOptions) -> Contents:
+def read_file(path: Path, options: Reading) -> Contents:
     require_extra("formats", "pyuff", task=f"{path}: a UFF file")
     import pyuff
 
@@ -28,7 +28,7 @@ def read_file(path: Path, options: ReadOptions) -> Contents:
     universal = pyuff.UFF(str(path))
     numbers = [number for number, kind in enumerate(universal.get_set_types()) if kind == 58]
     sets = [universal.read_sets(number) for number in numbers]
-    records = [own for own in sets if _is_time_record(own)]
+    records = [record for record in sets if _is_time_record(record)]
     if not records:
         raise FormatError("holds no time record in data set 58. Export the time signals.")
     notes = [f"{len(sets) - len(records)} of its functions are not time records, so no channels"]
@@ -43,7 +43,7 @@ def _is_time_record(record: dict[str, Any]) -> bool:
     return record["func_type"] in _TIME_FUNCTIONS and not is_spectrum
 
 
-def _signal(record: dict[str, Any], options: ReadOptions) -> Signal:
+def _signal(record: dict[str, Any], options: Reading) -> Signal:
     def text(key: str) -> str | None:
         value = str(record[key]).strip()
         return None if value.upper() in ("", "NONE") else value

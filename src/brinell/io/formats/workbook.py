@@ -7,27 +7,30 @@ from pathlib import Path
 
 import polars as pl
 
-from brinell.extras import require_extra
+from brinell._support.extras import require_extra
+from brinell.errors import option
 from brinell.io.contents import Contents
 from brinell.io.failures import FormatError
 from brinell.io.formats import delimited
 from brinell.io.limits import require_unpackable
-from brinell.io.options import ReadOptions
+from brinell.io.options import Reading
 
 # A sheet is held as a full rectangle, however few of its cells are filled.
 MAX_CELLS = 20_000_000
 _FEWEST_ROWS_OF_DATA = 16
 
 
-def read_file(path: Path, options: ReadOptions) -> Contents:
-    sheets = sheet_texts(path, options.sheet)
+def read_file(path: Path, options: Reading) -> Contents:
+    sheets = sheet_texts(path, options.get("sheet"))
     full = [
         name
         for name, text in sheets.items()
         if len(re.findall(r"\d.*\n", text[: 1 << 16])) >= _FEWEST_ROWS_OF_DATA
     ]
     if len(full) > 1:
-        raise FormatError(f"has data on several sheets ({', '.join(full)}). Pick one with --sheet.")
+        raise FormatError(
+            f"has data on several sheets ({', '.join(full)}). Pick one with {option('sheet')}."
+        )
     text = sheets[full[0]] if full else next(iter(sheets.values()), "")
     return delimited.read_text(io.StringIO(text), options, name=path.name, size=len(text))
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from brinell.alignment import Inputs
-from brinell.extras import require_extra
+from brinell._support.extras import require_extra
+from brinell.frontends import Inputs
 from brinell.models.baselines.base import BaselineConfig, ImageBaseline
 from brinell.models.recipe import MTFL_NET_RECIPE
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from brinell.alignment import Inputs
+from brinell.frontends import Inputs
 from brinell.models.baselines.base import BaselineConfig, ImageBaseline
 from brinell.models.blocks import ConvNorm, SqueezeExcitation, shortcut
 from brinell.models.recipe import MGE_RESNET_RECIPE

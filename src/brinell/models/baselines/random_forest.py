@@ -7,7 +7,7 @@ network is.
 import torch
 from torch import Tensor
 
-from brinell.alignment import Inputs
+from brinell.frontends import Inputs
 from brinell.models.network import Tensors, fixed
 from brinell.models.order_net import OnFaultOrders, OrderConfig
 from brinell.models.recipe import MGE_RESNET_RECIPE
@@ -47,10 +47,10 @@ class RandomForest(OnFaultOrders):
         links = self.get_buffer("links")
         for number, tree in enumerate(estimator.tree_ for estimator in forest.estimators_):
             first = number * _NODES
-            own = torch.arange(first, first + tree.node_count, device=links.device)
-            links[0, own] = links.new_tensor(tree.feature).clamp(min=0)
+            nodes = torch.arange(first, first + tree.node_count, device=links.device)
+            links[0, nodes] = links.new_tensor(tree.feature).clamp(min=0)
             for row, children in ((1, tree.children_left), (2, tree.children_right)):
                 child = links.new_tensor(children)
-                links[row, own] = torch.where(child < 0, own, first + child)
-            self.threshold[own] = self.threshold.new_tensor(tree.threshold)
-            self.shares[own] = self.shares.new_tensor(tree.value[:, 0])
+                links[row, nodes] = torch.where(child < 0, nodes, first + child)
+            self.threshold[nodes] = self.threshold.new_tensor(tree.threshold)
+            self.shares[nodes] = self.shares.new_tensor(tree.value[:, 0])

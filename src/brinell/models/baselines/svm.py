@@ -7,7 +7,7 @@ network is.
 import torch
 from torch import Tensor, nn
 
-from brinell.alignment import Inputs
+from brinell.frontends import Inputs
 from brinell.models.baselines.base import Baseline, BaselineConfig
 from brinell.models.network import Tensors, fixed
 from brinell.models.recipe import MGE_RESNET_RECIPE

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from brinell.alignment import Inputs
+from brinell.frontends import Inputs
 from brinell.models.baselines.base import Baseline, BaselineConfig, log_image
 from brinell.models.blocks import ConvNorm, GEBlock, SelfAttention
 from brinell.models.network import Tensors, constant
@@ -15,8 +15,6 @@ from brinell.models.recipe import MTFL_NET_RECIPE
 
 _SIZE = 64
 _FRAMES_A_COLUMN = 4
-# Cycles a sample of the lowest and highest wavelet, and radians of phase in one deviation.
-_LOWEST, _HIGHEST, _MORLET = 0.02, 0.45, 6.0
 
 
 class Scalogram(nn.Module):
@@ -27,15 +25,16 @@ class Scalogram(nn.Module):
 
     wavelets: Tensor
 
-    def __init__(self, window: int, *, squeezed: bool) -> None:
+    def __init__(self, config: BaselineConfig, *, squeezed: bool) -> None:
         super().__init__()
-        self.squeezed, self.hop = squeezed, window // _SIZE // _FRAMES_A_COLUMN
-        turns = 2 * np.pi * np.geomspace(_LOWEST, _HIGHEST, _SIZE)[:, None]
-        self.reach = round(3 * _MORLET / turns[0, 0])
+        self.squeezed, self.hop = squeezed, config.window // _SIZE // _FRAMES_A_COLUMN
+        self.lowest, self.highest = config.wavelet_range
+        turns = 2 * np.pi * np.geomspace(self.lowest, self.highest, _SIZE)[:, None]
+        self.reach = round(3 * config.morlet / turns[0, 0])
         time = np.arange(-self.reach, self.reach + 1)
-        wavelets = np.exp(1j * turns * time - (turns * time / _MORLET) ** 2 / 2)
+        wavelets = np.exp(1j * turns * time - (turns * time / config.morlet) ** 2 / 2)
         wavelets /= np.linalg.norm(wavelets, axis=1, keepdims=True)
-        slopes = wavelets * (1j * turns - (turns / _MORLET) ** 2 * time)
+        slopes = wavelets * (1j * turns - (turns / config.morlet) ** 2 * time)
         parts = [wavelets.real, wavelets.imag, *([slopes.real, slopes.imag] if squeezed else [])]
         constant(self, "wavelets", np.concatenate(parts)[:, None])
 
@@ -45,8 +44,8 @@ class Scalogram(nn.Module):
         power = real * real + imaginary * imaginary
         if self.squeezed:
             cycles = (real * slopes[1] - imaginary * slopes[0]) / (2 * math.pi * (power + 1e-9))
-            height = torch.log(cycles.clamp(_LOWEST, _HIGHEST) / _LOWEST) / math.log(
-                _HIGHEST / _LOWEST
+            height = torch.log(cycles.clamp(self.lowest, self.highest) / self.lowest) / math.log(
+                self.highest / self.lowest
             )
             row = height * (_SIZE - 1.001)
             below, upper = row.floor().long(), power * (row - row.floor())
@@ -62,7 +61,7 @@ class _OnScalograms(Baseline):
     head: nn.Linear
 
     def front_end(self, batch: Tensors) -> list[Tensor]:
-        return [log_image(self.scalogram(self.scaled(batch)))]
+        return [log_image(self.scalogram(self.scaled(batch)), self.config.floor)]
 
     def classify(self, features: list[Tensor]) -> Tensor:
         logits: Tensor = self.head(self.body(features[0]).mean(dim=(2, 3)))
@@ -80,7 +79,7 @@ class SWTMCNN(_OnScalograms):
     def __init__(self, config: BaselineConfig, *, inputs: Inputs, classes: int) -> None:
         super().__init__(config, inputs=inputs, classes=classes)
         self.scalogram, self.body, width = (
-            Scalogram(config.window, squeezed=True),
+            Scalogram(config, squeezed=True),
             nn.Sequential(),
             1,
         )
@@ -99,7 +98,7 @@ class CWTAAResNet(_OnScalograms):
 
     def __init__(self, config: BaselineConfig, *, inputs: Inputs, classes: int) -> None:
         super().__init__(config, inputs=inputs, classes=classes)
-        self.scalogram, width = Scalogram(config.window, squeezed=False), 64
+        self.scalogram, width = Scalogram(config, squeezed=False), 64
         self.body = nn.Sequential(ConvNorm(1, width, kernel=7, stride=2), nn.MaxPool2d(3, 2, 1))
         for stage in range(4):
             for stride in (2 if stage else 1, 1):

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from brinell.alignment import Inputs
+from brinell.frontends import Inputs
 from brinell.models.baselines.base import Baseline, BaselineConfig
 from brinell.models.recipe import MGE_RESNET_RECIPE, MTFL_NET_RECIPE
 

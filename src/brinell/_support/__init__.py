@@ -1,0 +1,1 @@
+"""What every package needs: array types, files, progress, workers, settings and extras."""

@@ -1,6 +1,0 @@
-"""Puts sensors of different rates and start times on one time base."""
-
-import lazy_loader
-
-# The names are listed in __init__.pyi and imported on first use.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

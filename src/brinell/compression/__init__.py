@@ -1,9 +1,0 @@
-"""Prune, distil, quantise and export."""
-
-import lazy_loader
-
-from brinell.extras import require_extra
-
-require_extra("train", task="Pruning or exporting")
-# The names are listed in __init__.pyi and imported on first use.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

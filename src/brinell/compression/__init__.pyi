@@ -1,3 +1,0 @@
-from .exporting import Exported as Exported
-from .exporting import export as export
-from .pruning import prune as prune

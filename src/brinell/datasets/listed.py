@@ -1,0 +1,36 @@
+"""The labelled recordings of a manifest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from brinell.datasets.entry import Entry
+from brinell.io import Reading
+from brinell.io.machine_file import Installation
+from brinell.io.manifest import Listed, read_manifest
+from brinell.io.options import OPTIONS
+from brinell.machine import ORDER_NAMES, Listing
+from brinell.machine.states import plain_state
+
+_USED = {"path", "label", "bearing_id", "condition", "start", "recording", *OPTIONS, *ORDER_NAMES}
+
+
+def entries(path: Path, defaults: Reading, catalogue: Sequence[Listing] = ()) -> list[Entry]:
+    listed = read_manifest(path, Installation(reading=defaults), catalogue=catalogue)
+    return [_entry(item) for item in listed]
+
+
+def _entry(listed: Listed) -> Entry:
+    cells, machine = listed.row.cells, listed.installation.machine
+    if "label" not in cells:
+        raise listed.row.error("has no label. Every recording needs one, in a column named 'label'")
+    return Entry(
+        files=tuple(replace(file, nominal_rpm=machine.steady_rpm) for file in listed.files),
+        label=cells["label"],
+        bearing_id=cells.get("bearing_id"),
+        condition=cells.get("condition"),
+        orders=machine.only_orders,
+        columns={name: cell for name, cell in cells.items() if name not in _USED},
+        machine=machine,
+        state=plain_state(cells.get("state", "")),
+    )

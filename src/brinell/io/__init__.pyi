@@ -1,0 +1,10 @@
+from .failures import UnreadableError as UnreadableError
+from .options import Reading as Reading
+from .options import reads_files as reads_files
+from .reading import EXTENSIONS as EXTENSIONS
+from .reading import Source as Source
+from .reading import read as read
+from .reading import read_with as read_with
+from .spool import Spool as Spool
+from .summary import Info as Info
+from .summary import info as info

@@ -1,0 +1,94 @@
+"""Machine files, and the entries of a plant file, which have the same keys."""
+
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from brinell._support.files import PathLike
+from brinell.errors import BrinellError, one_line, prefixed, require_known_keys, under_key, unknown
+from brinell.io.catalogue import read_catalogue
+from brinell.io.options import OPTIONS, Reading, checked_reading
+from brinell.machine import ZONE_LIMITS, Listing, Machine, bearings_of
+
+_OF_MACHINE = ("name", "iso_class", "rpm", "poles", "shafts", "sensors")
+_PATHS = ("catalogue", "model", "folder")
+KEYS = tuple(dict.fromkeys([*_OF_MACHINE, "bearing", *_PATHS, *OPTIONS]))
+_MOST_BYTES = 1 << 24
+
+
+@dataclass(frozen=True)
+class Installation:
+    """A machine, with how its recordings are read, where they arrive, and its trained model.
+
+    `files` are those that it was read from.
+    """
+
+    machine: Machine = field(default_factory=Machine)
+    reading: Reading = field(default_factory=Reading)
+    model: Path | None = None
+    folder: Path | None = None
+    files: tuple[Path, ...] = ()
+
+
+def installation_of(
+    given: Machine | PathLike | None, *, catalogue: Sequence[Listing] = ()
+) -> Installation:
+    """Of a `Machine`, an ISO 20816 class, or the path of a machine file."""
+    if isinstance(given, Machine):
+        machine = replace(given, catalogue=(*given.catalogue, *catalogue)) if catalogue else given
+        _ = machine.mounts
+        return Installation(machine)
+    if given is None or str(given).casefold() in ZONE_LIMITS:
+        return Installation(
+            Machine(iso_class=None if given is None else str(given), catalogue=catalogue)
+        )
+    if not isinstance(given, str | os.PathLike):
+        raise BrinellError(f"{given!r} is not a Machine, a machine class or a machine file.")
+    if not Path(given).suffix and not Path(given).is_file():
+        raise unknown("machine file or class", str(given), ZONE_LIMITS)
+    return _of_file(Path(given), catalogue)
+
+
+def _of_file(path: Path, catalogue: Sequence[Listing]) -> Installation:
+    table = read_toml(path)
+    with prefixed(str(path)):
+        if "machines" in table:
+            raise BrinellError("is a plant file. Copy one machine's keys into a file of its own.")
+        found = installation_in(table, path.parent, catalogue=catalogue)
+    return replace(found, files=(path, *found.files))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise ValueError("it is larger than 16 MiB")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise BrinellError(f"{path}: cannot be read as TOML ({one_line(error)}).") from None
+
+
+def installation_in(
+    table: Mapping[str, Any], folder: Path, *, catalogue: Sequence[Listing] = ()
+) -> Installation:
+    """Of one machine's keys. Its paths are relative to `folder`, and errors begin with the key."""
+    require_known_keys(table, KEYS)
+    paths = {key: folder / str(table[key]) for key in _PATHS if key in table}
+    # The machine's speed is nominal, so it yields to a recording's own.
+    options = {key: value for key, value in table.items() if key in OPTIONS and key != "rpm"}
+    reading = checked_reading(options, name_of=str)
+    if "catalogue" in paths:
+        with under_key("catalogue"):
+            listings = read_catalogue(paths["catalogue"], encoding=reading.get("encoding"))
+        catalogue = (*listings, *catalogue)
+    machine = Machine(**{k: v for k, v in table.items() if k in _OF_MACHINE}, catalogue=catalogue)
+    if "bearing" in table:
+        with under_key("bearing"):
+            if machine.shafts[0].bearings:
+                raise BrinellError("the shaft lists its bearings already. Leave one of them out.")
+            machine = machine.with_bearings(bearings_of(table["bearing"], catalogue=catalogue))
+    _ = machine.mounts
+    files = tuple(paths[key] for key in ("catalogue", "model") if key in paths)
+    return Installation(machine, reading, paths.get("model"), paths.get("folder"), files)

@@ -1,0 +1,69 @@
+"""A recording as one JSON message. The waveform behind an alarm is stored in the same form."""
+
+import base64
+import binascii
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import pydantic
+from pydantic import AwareDatetime, Field, PositiveFloat
+
+from brinell._support.settings import Settings, first_problem
+from brinell.errors import BrinellError
+from brinell.io import Reading
+from brinell.io.contents import Contents, Signal
+from brinell.io.failures import as_errors_of
+from brinell.io.limits import MAX_CHANNELS
+from brinell.io.reading import recording_of
+from brinell.recording import Kind, Recording
+
+
+class Message(Settings):
+    """A channel is a list of numbers, or little-endian float32 in base64."""
+
+    time: AwareDatetime
+    channels: dict[str, str | list[float]] = Field(min_length=1, max_length=MAX_CHANNELS)
+    rate: PositiveFloat | None = None
+    rates: dict[str, PositiveFloat] = Field(default_factory=dict)
+    kinds: dict[str, Kind] = Field(default_factory=dict)
+    rpm: float | None = Field(default=None, ge=0)
+
+
+def decoded(payload: bytes, options: Reading, *, source: str) -> tuple[float, Recording]:
+    """Its time in seconds since 1970, and its recording. `options` fill in what it leaves out."""
+    try:
+        message = Message.model_validate_json(payload)
+        signals = [
+            Signal(name, _samples(values), message.rates.get(name, message.rate))
+            for name, values in message.channels.items()
+        ]
+    except pydantic.ValidationError as error:
+        raise BrinellError(f"{source}: {first_problem(error)}.") from None
+    except (binascii.Error, ValueError):
+        raise BrinellError(f"{source}: channels: not float32 samples in base64.") from None
+    with as_errors_of(source):
+        recording = recording_of(source, Contents(signals, "the message has no rate"), options)
+    channels = tuple(replace(c, kind=message.kinds.get(c.name, c.kind)) for c in recording.channels)
+    rpm = recording.rpm if message.rpm is None else message.rpm
+    return message.time.timestamp(), replace(recording, channels=channels, rpm=rpm)
+
+
+def encoded(recording: Recording, time: float) -> bytes:
+    channels = recording.channels
+    message = Message(
+        time=datetime.fromtimestamp(time, UTC),
+        channels={
+            c.name: base64.b64encode(c.samples.astype("<f4").data).decode() for c in channels
+        },
+        rates={channel.name: channel.rate for channel in channels},
+        kinds={channel.name: channel.kind for channel in channels},
+        rpm=recording.rpm,
+    )
+    return message.model_dump_json().encode()
+
+
+def _samples(values: str | list[float]) -> np.ndarray:
+    if isinstance(values, str):
+        return np.frombuffer(base64.b64decode(values, validate=True), "<f4")
+    return np.array(values)

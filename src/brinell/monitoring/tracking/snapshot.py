@@ -1,0 +1,122 @@
+"""What is kept of one recording: each sensor's level, fault evidence and coarse spectrum."""
+
+import numpy as np
+from pydantic import Field
+from scipy import fft
+
+from brinell._support.settings import Settings
+from brinell.diagnosis import Diagnoser, Diagnosis
+from brinell.diagnosis.analysis import on_machine, vibration_channels
+from brinell.diagnosis.overall import overall
+from brinell.diagnosis.signal_checks import is_still
+from brinell.errors import warn
+from brinell.machine import FAULTS, UNCERTAIN, Machine
+from brinell.recording import Channel, Recording
+from brinell.recording.speed import rpm_at
+
+_BANDS, _SEGMENT, _MOST_SEGMENTS = 64, 512, 64
+DISPUTED = "disputed"
+
+
+class Sign(Settings):
+    """What a diagnosis found. A vague sign says that there is damage, but not of which part."""
+
+    fault: str
+    component: str | None = None
+    is_vague: bool = False
+
+
+class Measurement(Settings):
+    """One sensor in one snapshot. `level` is the RMS.
+
+    `faults` are the names of what was found, and `signs` says what each name stands for.
+    `strengths` is the evidence under any name. `spectrum` is in dB, in equal bands up to
+    `top_hertz`. `velocity` is in mm/s where the unit is known, and `zone` is its ISO 20816 zone.
+    """
+
+    level: float
+    is_still: bool
+    faults: tuple[str, ...] = ()
+    signs: dict[str, Sign] = Field(default_factory=dict)
+    strengths: dict[str, float]
+    spectrum: tuple[float, ...]
+    top_hertz: float
+    velocity: float | None = None
+    zone: str | None = None
+
+
+class Snapshot(Settings):
+    """`time` is in seconds since 1970, or the snapshot's number where there is no clock."""
+
+    name: str
+    time: float
+    rpm: float | None
+    sensors: dict[str, Measurement]
+
+
+def snapshot_of(recording: Recording, diagnoser: Diagnoser, *, name: str, time: float) -> Snapshot:
+    """Each sensor is diagnosed alone, since it may sit on a bearing of its own."""
+    recording, notes = on_machine(recording, diagnoser.machine)
+    for note in notes:
+        warn(note)
+    channels = vibration_channels(recording)
+    speeds = rpm_at(recording, channels[0].start + np.linspace(0, channels[0].duration, 32))
+    rpm = None if speeds is None else float(speeds.mean())
+    sensors = {channel.name: _measured(recording, channel, diagnoser, rpm) for channel in channels}
+    return Snapshot(name=name, time=time, rpm=rpm, sensors=sensors)
+
+
+def _measured(
+    recording: Recording, channel: Channel, diagnoser: Diagnoser, rpm: float | None
+) -> Measurement:
+    recording.require_finite(channel)
+    signs, strengths = {}, {}
+    if diagnoser.can_judge(recording, channel.name):
+        diagnosis = diagnoser(recording, sensor=channel.name)
+        signs = _signs(diagnosis)
+        strengths = {
+            _name(str(item.fault), item.component, diagnosis.machine): round(item.strength, 3)
+            for item in (diagnosis.physical.evidence if diagnosis.physical else ())
+        }
+    iso_class = diagnoser.machine.iso_class
+    levels = overall(channel, rpm=rpm, iso_class=iso_class) if channel.unit else None
+    return Measurement(
+        level=channel.levels.std,
+        is_still=is_still(channel),
+        faults=tuple(signs),
+        signs=signs,
+        strengths=strengths,
+        spectrum=_coarse_spectrum(channel),
+        top_hertz=channel.rate / 2,
+        velocity=levels.velocity if levels else None,
+        zone=levels.zone if levels else None,
+    )
+
+
+def _signs(diagnosis: Diagnosis) -> dict[str, Sign]:
+    if diagnosis.reason:
+        plain = [finding for finding in diagnosis.findings if finding.severity > 1]
+        component = plain[0].component if len({f.component for f in plain}) == 1 else None
+        disputed = Sign(fault=UNCERTAIN, component=component, is_vague=True)
+        return {DISPUTED: disputed} if plain else {}
+    # Only a label of known meaning has more than the lowest severity.
+    return {
+        _name(f.fault, f.component, diagnosis.machine): Sign(
+            fault=f.fault, component=f.component, is_vague=f.fault not in FAULTS and f.severity > 1
+        )
+        for f in diagnosis.judgement.named
+    }
+
+
+def _name(fault: str, component: str | None, machine: Machine) -> str:
+    return f"{fault} in {component}" if len(machine.mounts) > 1 and fault in FAULTS else fault
+
+
+def _coarse_spectrum(channel: Channel) -> tuple[float, ...]:
+    count = min(len(channel) // _SEGMENT, _MOST_SEGMENTS)
+    if not count:
+        return ()
+    segments = channel.read(0, count * _SEGMENT).reshape(count, _SEGMENT) - channel.levels.mean
+    power = np.abs(fft.rfft(segments * np.hanning(_SEGMENT))[:, 1:] / _SEGMENT) ** 2
+    bands = power.mean(axis=0).reshape(_BANDS, -1).sum(axis=1)
+    return tuple((10 * np.log10(bands + 1e-30)).round(1).tolist())

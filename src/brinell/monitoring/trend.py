@@ -1,0 +1,129 @@
+"""`trend`: a folder of one machine's snapshots to its events."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from brinell._support.files import PathLike
+from brinell._support.progress import quietly, track
+from brinell._support.shown import Plotted
+from brinell._support.workers import each
+from brinell.diagnosis import Diagnoser
+from brinell.errors import BrinellError
+from brinell.io import Reading, read_with, reads_files
+from brinell.machine import Machine
+from brinell.monitoring.sources.file_times import in_time_order
+from brinell.monitoring.tracking import Event, Snapshot, Tracker, snapshot_of
+from brinell.route.setup import Bearings, check_report, set_up
+from brinell.views.status import status_lines
+
+if TYPE_CHECKING:
+    from brinell.inference import Classifier
+
+# When this many of the first files all fail, an option is wrong and not a file.
+_HOPELESS = 3
+
+
+@dataclass(frozen=True)
+class Trend(Plotted):
+    """A machine followed through its snapshots.
+
+    Attributes
+    ----------
+    events
+        Its alarms, and when it stopped or an alarm cleared.
+    status
+        Its last state, in words.
+    failures
+        The files that could not be read.
+    is_dated
+        Whether times are seconds since 1970. Otherwise they are the snapshots' numbers.
+    snapshots
+        What was measured in each file.
+    lives
+        After each snapshot, the shortest and longest life left at each alarmed sensor.
+    """
+
+    view = "trend"
+
+    events: list[Event]
+    status: list[str]
+    failures: list[BrinellError]
+    is_dated: bool
+    snapshots: list[Snapshot] = field(repr=False)
+    lives: list[dict[str, tuple[float, float] | None]] = field(repr=False)
+
+
+@reads_files
+def trend(
+    folder: PathLike,
+    *,
+    machine: Machine | PathLike | None = None,
+    bearing: Bearings | None = None,
+    orders: Bearings | None = None,
+    catalogue: PathLike | None = None,
+    model: "PathLike | Classifier | None" = None,
+    report: PathLike | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    **reading: Unpack[Reading],
+) -> Trend:
+    """Follows a machine through its snapshots, and raises one alarm for each fault.
+
+    Parameters
+    ----------
+    folder
+        The snapshots. They are taken in the order of the times or numbers in their names.
+    machine, bearing, orders, catalogue, model
+        As in `diagnose`. Without a bearing or a model, only the level is followed.
+    report
+        An HTML file to write the trends to.
+    overwrite
+        Replace an earlier report.
+    jobs
+        How many processes share out the files. By default there is one for each core.
+    **reading
+    """
+    setup = set_up(
+        machine=machine,
+        bearing=bearing,
+        orders=orders,
+        catalogue=catalogue,
+        model=model,
+        reading=reading,
+    )
+    files, is_dated = in_time_order(Path(folder))
+    if report:
+        inputs = [*setup.installation.files, *(file for _, file in files)]
+        check_report(report, inputs, overwrite=overwrite)
+    measure = partial(_measured, setup.diagnoser(setup.installation), setup.installation.reading)
+    result, tracker = Trend([], [], [], is_dated, [], []), Tracker()
+    for snapshot in track(
+        each(measure, files, jobs=setup.jobs(jobs)), "Snapshots", total=len(files)
+    ):
+        if isinstance(snapshot, BrinellError):
+            result.failures.append(snapshot)
+            if not result.snapshots and len(result.failures) >= min(_HOPELESS, len(files)):
+                raise result.failures[0]
+            continue
+        result.snapshots.append(snapshot)
+        result.events.extend(tracker.update(snapshot))
+        result.lives.append({name: w.life for name, w in tracker.watches.items() if w.alarms})
+    result.status.extend(status_lines(tracker, is_dated=is_dated))
+    if report:
+        from brinell.views.trend import write_trend
+
+        write_trend(result, Path(report), title=f"Trend of {Path(folder).absolute().name}")
+    return result
+
+
+def _measured(
+    diagnoser: Diagnoser, reading: Reading, dated: tuple[float, Path]
+) -> Snapshot | BrinellError:
+    time, file = dated
+    try:
+        with quietly():
+            return snapshot_of(read_with(file, reading), diagnoser, name=str(file), time=time)
+    except BrinellError as error:
+        return error

@@ -1,0 +1,1 @@
+"""The dashboard, its guard, and the metrics."""

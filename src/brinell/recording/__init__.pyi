@@ -1,0 +1,10 @@
+from .channel import BLOCK_SAMPLES as BLOCK_SAMPLES
+from .channel import Channel as Channel
+from .channel import LazySamples as LazySamples
+from .channel import Samples as Samples
+from .kinds import KINDS as KINDS
+from .kinds import SLOW_KINDS as SLOW_KINDS
+from .kinds import WAVE_KINDS as WAVE_KINDS
+from .kinds import Kind as Kind
+from .recording import Recording as Recording
+from .recording import names_of as names_of

@@ -1,0 +1,26 @@
+"""The units of vibration."""
+
+from typing import NamedTuple
+
+
+class Unit(NamedTuple):
+    """`scale` converts to mm/s², or for a velocity to mm/s."""
+
+    scale: float
+    is_acceleration: bool
+
+
+UNITS = {
+    "g": Unit(9806.65, True),
+    "mg": Unit(9.80665, True),
+    "m/s2": Unit(1000.0, True),
+    "mm/s2": Unit(1.0, True),
+    "m/s": Unit(1000.0, False),
+    "mm/s": Unit(1.0, False),
+    "in/s": Unit(25.4, False),
+}
+
+
+def plain_unit(unit: str | None) -> str:
+    """As `UNITS` spells it; empty for none."""
+    return (unit or "").casefold().replace("²", "2").replace("^", "").replace(" ", "")

@@ -1,0 +1,1 @@
+"""`diagnose`: from files, folders, manifests or arrays to diagnoses, and perhaps a report."""

@@ -1,0 +1,202 @@
+"""Reads, diagnoses and reports on each source, on every core if there are many."""
+
+import numbers
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack, overload
+
+from numpy.typing import NDArray
+
+from brinell._support.files import PathLike
+from brinell._support.progress import track
+from brinell._support.workers import each
+from brinell.diagnosis import Diagnoses, Diagnosis
+from brinell.errors import BrinellError
+from brinell.io import Reading, Source, reads_files
+from brinell.machine import Machine
+from brinell.recording import Recording
+from brinell.route.setup import Bearings, Setup, check_report, set_up
+from brinell.route.sources import Point, is_collection, is_path, points_of
+
+if TYPE_CHECKING:
+    from brinell.inference import Classifier
+    from brinell.views.report import Section
+
+
+@overload
+def diagnose(
+    source: Recording | NDArray[Any],
+    *,
+    machine: Machine | PathLike | None = None,
+    bearing: Bearings | None = None,
+    orders: Bearings | None = None,
+    catalogue: PathLike | None = None,
+    model: "PathLike | Classifier | None" = None,
+    report: PathLike | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    **reading: Unpack[Reading],
+) -> Diagnosis: ...
+@overload
+def diagnose(
+    source: list[Any] | tuple[Source, ...] | Iterator[Source],
+    *,
+    machine: Machine | PathLike | None = None,
+    bearing: Bearings | None = None,
+    orders: Bearings | None = None,
+    catalogue: PathLike | None = None,
+    model: "PathLike | Classifier | None" = None,
+    report: PathLike | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    **reading: Unpack[Reading],
+) -> Diagnoses: ...
+@overload
+def diagnose(
+    source: PathLike,
+    *,
+    machine: Machine | PathLike | None = None,
+    bearing: Bearings | None = None,
+    orders: Bearings | None = None,
+    catalogue: PathLike | None = None,
+    model: "PathLike | Classifier | None" = None,
+    report: PathLike | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    **reading: Unpack[Reading],
+) -> Diagnosis | Diagnoses: ...
+@reads_files
+def diagnose(
+    source: Source | Iterable[Source],
+    *,
+    machine: Machine | PathLike | None = None,
+    bearing: Bearings | None = None,
+    orders: Bearings | None = None,
+    catalogue: PathLike | None = None,
+    model: "PathLike | Classifier | None" = None,
+    report: PathLike | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    **reading: Unpack[Reading],
+) -> Diagnosis | Diagnoses:
+    """Says what is wrong with a machine, how surely, and on what evidence.
+
+    Parameters
+    ----------
+    source
+        A file, an array or a `Recording`; or a folder, a manifest or a list of any of these.
+        What a manifest's row says wins over the options below, which fill in its empty cells.
+    machine
+        A `Machine`, a machine file, or only an ISO 20816-3 class such as `"medium-rigid"`.
+    bearing, orders
+        The bearing of a machine with one shaft, or a list of them. Each is a designation, a
+        `Geometry`, `Orders`, or text such as `"bpfo=3.58,bpfi=5.42"`.
+    catalogue
+        Your own table of bearings.
+    model
+        A run folder, a model file, or what `load_model` gives. It judges beside the spectra.
+    report
+        An HTML file to write the evidence to.
+    overwrite
+        Replace an earlier report.
+    jobs
+        How many processes share out many files. By default there is one for each core.
+    **reading
+
+    Returns
+    -------
+    Diagnosis
+        For one recording.
+    Diagnoses
+        For a folder, a manifest or a list, however many recordings it holds.
+
+    Examples
+    --------
+    >>> diagnose("pump.wav", rpm=1480, bearing="6205").verdict  # doctest: +SKIP
+    'outer'
+    """
+    setup = set_up(
+        machine=machine,
+        bearing=bearing,
+        orders=orders,
+        catalogue=catalogue,
+        model=model,
+        reading=reading,
+    )
+    sources = _listed(source)
+    diagnoses = Diagnoses()
+    for outcome in diagnose_each(
+        [source] if sources is None else sources,
+        setup,
+        report=report,
+        overwrite=overwrite,
+        jobs=jobs,
+    ):
+        if isinstance(outcome, BrinellError):
+            raise outcome
+        diagnoses.append(outcome)
+    return diagnoses[0] if sources is None and not is_collection(source, setup) else diagnoses
+
+
+def _listed(source: Any) -> list[Any] | None:
+    """The sources in a list of them. A list of numbers is samples, and so one source."""
+    if not isinstance(source, list | tuple | Iterator):
+        return None
+    sources = list(source)
+    return None if sources and isinstance(sources[0], numbers.Real) else sources
+
+
+def diagnose_each(
+    sources: Sequence[Any],
+    setup: Setup,
+    *,
+    report: PathLike | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+) -> Iterator[Diagnosis | BrinellError]:
+    """Like `diagnose`, but one by one, and a bad source gives its error in place of raising it."""
+    points = [point for source in sources for point in points_of(source, setup)]
+    if report:
+        inputs = {file for point in points for file in point.files} | {*setup.installation.files}
+        check_report(report, inputs, overwrite=overwrite)
+    are_files = all(map(is_path, sources))
+    work = _Work(
+        setup, makes_sections=bool(report), keeps_samples=not are_files or len(points) == 1
+    )
+    done = each(work, list(enumerate(points)), jobs=setup.jobs(jobs) if are_files else 1)
+    outcomes = track(done, "Diagnosing", total=len(points))
+    if not report:
+        yield from (outcome for outcome, _ in outcomes)
+        return
+    from brinell.views.report import Report
+
+    page = Report()
+    for outcome, section in outcomes:
+        assert section is not None
+        page.add(section)
+        yield outcome
+    if page.sections:
+        page.write(Path(report))
+
+
+@dataclass(frozen=True)
+class _Work:
+    setup: Setup
+    makes_sections: bool
+    keeps_samples: bool
+
+    def __call__(
+        self, job: tuple[int, Point]
+    ) -> "tuple[Diagnosis | BrinellError, Section | BrinellError | None]":
+        (number, point), section = job, None
+        try:
+            diagnosis = self.setup.diagnoser(point.installation)(point.read())
+            if self.makes_sections:
+                from brinell.views.report import section_of
+
+                section = section_of(diagnosis, number=number)
+            kept = diagnosis if self.keeps_samples else diagnosis.with_samples_from(point.read)
+            return kept, section
+        except BrinellError as error:
+            return error, error

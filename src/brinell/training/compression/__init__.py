@@ -1,0 +1,1 @@
+"""Prune, distil, quantise and export."""

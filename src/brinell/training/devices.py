@@ -1,0 +1,69 @@
+"""Runs a network on the best device there is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from brinell._support.arrays import FloatArray
+from brinell.frontends import Batch
+from brinell.models import Network
+from brinell.recording import Kind
+
+_WINDOWS_A_PASS = 32
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seeds PyTorch for a while, and gives the caller its own random state back."""
+    with torch.random.fork_rng(devices=[0] if torch.cuda.is_initialized() else []):
+        torch.manual_seed(seed)
+        yield
+
+
+def placed(network: Network[Any]) -> Network[Any]:
+    """The network on the best device, with channels last, where convolutions are fastest."""
+    return network.to(best_device(), memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+
+
+def tensors(batch: Batch, network: Network[Any]) -> dict[Kind, Tensor]:
+    device = next(network.parameters()).device
+    return {kind: torch.from_numpy(values).to(device) for kind, values in batch.items()}
+
+
+def forward(network: Network[Any], batch: dict[Kind, Tensor], *, bfloat16: bool = False) -> Tensor:
+    features = network.front_end(batch)
+    with torch.autocast(features[0].device.type, torch.bfloat16, enabled=bfloat16):
+        return network.classify(features).float()
+
+
+@torch.no_grad()
+def predict(network: Network[Any], batch: Batch, *, bfloat16: bool = False) -> FloatArray:
+    """Logits for windows that have passed any outer front end."""
+    network.eval()
+    parts = zip(*(t.split(_WINDOWS_A_PASS) for t in tensors(batch, network).values()), strict=True)
+    logits = [forward(network, dict(zip(batch, p, strict=True)), bfloat16=bfloat16) for p in parts]
+    return torch.cat(logits).cpu().numpy()

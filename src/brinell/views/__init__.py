@@ -1,0 +1,1 @@
+"""Every plot, table and page. A result names the module here that shows it."""

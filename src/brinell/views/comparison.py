@@ -1,0 +1,61 @@
+"""A comparison's page."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from brinell.training import Run
+from brinell.views import learning
+from brinell.views.charts import Panel
+from brinell.views.results import remarks, table_of
+from brinell.views.score import confusion
+from brinell.views.study import write_study
+
+if TYPE_CHECKING:
+    from brinell.experiments.results import ResultRow, Results
+    from brinell.experiments.scheduling import Outcome
+
+# Model, data and split.
+Groups = Mapping[tuple[str, str, str], Sequence["Outcome"]]
+
+
+def write_comparison(results: "Results", groups: Groups, folder: Path) -> None:
+    table, caveats = table_of(results.rows), remarks(results)
+    if any(row.simulated for row in results.rows):
+        caveats.append("The data is simulated.")
+    drawn: list[Panel] = []
+    for data, split in dict.fromkeys((row.data, row.split) for row in results.rows if row.seeds):
+        rows = [row for row in results.rows if (row.data, row.split) == (data, split) and row.seeds]
+        drawn += _panels(rows, groups, folder, note=f"{data}, split: {split}")
+    write_study(results.report, title=results.title, remarks=caveats, table=table, panels=drawn)
+
+
+def _panels(rows: list["ResultRow"], groups: Groups, folder: Path, *, note: str) -> list[Panel]:
+    first_level = [row for row in rows if row.snr == rows[0].snr]
+    metrics, costs, histories, matrices = {}, {}, {}, []
+    for row in first_level:
+        metrics[row.model] = [
+            v or 0.0 for v in (row.accuracy, row.precision, row.recall, row.macro_f1)
+        ]
+        if row.latency_ms:
+            costs[row.model] = (row.latency_ms, row.accuracy or 0.0)
+        done = [o.result for o in groups[row.model, row.data, row.split] if o.result]
+        if done[0].run:
+            histories[row.model] = Run(folder / "runs" / done[0].run).history
+        labels = done[0].scores[0].labels
+        counts = np.sum([result.scores[0].confusion for result in done], axis=0)
+        matrices.append(confusion(counts, labels, note=f"{row.model}, all seeds; {note}"))
+    drawn = [learning.four_metrics(metrics, note=note)]
+    if histories:
+        curves = learning.learning_curves(histories, keys={"validation_accuracy": ""})
+        drawn.append(Panel(curves.title, f"Validation, first seed; {note}", curves.figure))
+        drawn.append(learning.against_cost(costs, cost="Milliseconds from a raw window", note=note))
+    if len(rows) > len(first_level):
+        by_model = {
+            model: {row.snr: row.accuracy or 0.0 for row in rows if row.model == model}
+            for model in metrics
+        }
+        drawn.append(learning.against_noise(by_model, note=note))
+    return drawn + matrices

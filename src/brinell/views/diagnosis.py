@@ -1,0 +1,123 @@
+"""One diagnosis in words and tables, and which plots it has."""
+
+from collections.abc import Callable
+from functools import partial
+
+from brinell.diagnosis import Diagnosis, Finding
+from brinell.diagnosis.evidence import Evidence
+from brinell.diagnosis.lines import LineJudgement
+from brinell.diagnosis.motor_current import IN_CURRENT
+from brinell.machine import FAULTS, PARTS
+from brinell.views.charts import Figure, Plots
+from brinell.views.tables import Blocks, Table, number
+
+
+def blocks(diagnosis: Diagnosis) -> Blocks:
+    grade = f"confidence {diagnosis.confidence:.2f}"
+    grade = "the judges disagree" if diagnosis.disagreement else "" if diagnosis.reason else grade
+    verdict = f"{diagnosis.verdict} ({grade})" if grade else diagnosis.verdict
+    yield f"{diagnosis.file}: {verdict}, condition: {diagnosis.condition}"
+    yield diagnosis.reason or summary(diagnosis)
+    for finding in diagnosis.findings:
+        yield f"{finding_in_words(finding)}, severity {finding.severity}. {finding.action}"
+    yield from diagnosis.notes
+    if learned := diagnosis.learned:
+        ranked = sorted(learned.votes.items(), key=lambda vote: -vote[1])
+        votes = ", ".join(f"{label} {count}" for label, count in ranked if count)
+        yield f"Votes of {learned.windows} windows: {votes}"
+    if physical := diagnosis.physical:
+        for judgement in (learned, physical) if learned else ():
+            yield f"By {judgement.judge}: {judgement.verdict}. {judgement.reason or ''}".rstrip()
+        yield from _lines(physical, is_placed=len(diagnosis.machine.mounts) > 1)
+    for levels in diagnosis.overall if diagnosis.machine.iso_class else ():
+        if levels.zone:
+            yield f"{levels.channel}: {levels.velocity:.2f} mm/s RMS, ISO 20816 zone {levels.zone}"
+
+
+def plots(diagnosis: Diagnosis) -> Plots:
+    from brinell.views import evidence, recording
+
+    found: dict[str, Callable[[], Figure]] = {}
+    if diagnosis.physical and diagnosis.physical.view:
+        found["envelope"] = partial(evidence.envelope, diagnosis.physical, hertz=False)
+        found["envelope_hz"] = partial(evidence.envelope, diagnosis.physical, hertz=True)
+        found["bands"] = partial(evidence.band_map, diagnosis.physical.view)
+    if diagnosis.learned:
+        found["votes"] = partial(evidence.votes, diagnosis.learned.votes)
+    found["spectrum"] = partial(recording.spectrum, diagnosis.shown_channel)
+    return found | {"waveform": partial(recording.waveform, diagnosis.shown_channel)}
+
+
+def summary(diagnosis: Diagnosis) -> str:
+    """The verdict in plain words."""
+    if diagnosis.disagreement:
+        return "The judges disagree."
+    if diagnosis.reason:
+        is_plain = any(finding.severity > 1 for finding in diagnosis.findings)
+        return (
+            "There is damage, but its place is uncertain."
+            if is_plain
+            else "No verdict can be given."
+        )
+    if not (named := {finding.fault for finding in diagnosis.judgement.named}):
+        return "No sign of bearing damage."
+    if parts := [PARTS[fault] for fault in FAULTS if fault in named]:
+        return f"There is damage to {' and '.join(parts)}."
+    return f"The model finds {diagnosis.verdict}."
+
+
+def finding_in_words(finding: Finding) -> str:
+    what = {"inner": "inner race", "outer": "outer race", "ball": "rolling element"}
+    certainty = "Found" if finding.is_confirmed else "Suspected"
+    if finding.fault == "sensor":
+        return f"{certainty}: a dead {finding.component}"
+    return f"{certainty}: {what.get(finding.fault, finding.fault)}, in {finding.component}"
+
+
+def speed_in_words(physical: LineJudgement) -> str:
+    tracked = " on average, order-tracked" if physical.order_tracked else ""
+    if not physical.speed_confirmed:
+        return f"Speed {physical.rpm:.0f} rpm{tracked}, as given: no shaft harmonics confirm it."
+    return (
+        f"Speed {physical.rpm:.0f} rpm{tracked}, by its harmonics ({physical.given_rpm:.0f} given)."
+    )
+
+
+def reading(physical: LineJudgement, item: Evidence) -> str:
+    """What a family of lines means for this verdict."""
+    named = {(finding.fault, finding.component) for finding in physical.named}
+    if (item.fault, item.component) in named:
+        words = "damage"
+    elif item.fault == "cage" and named:
+        words = "comes with the damage"
+    elif item.is_suspect:
+        words = "suspect" if item.fault else "unexplained"
+    else:
+        words = "too weak for damage" if item.fault else "weak"
+    is_in_current = (item.current_prominence or 0) > IN_CURRENT
+    return words + (", also in the current" if is_in_current else "")
+
+
+def _lines(physical: LineJudgement, *, is_placed: bool) -> Blocks:
+    yield from physical.notes
+    if physical.rpm:
+        yield speed_in_words(physical)
+    if len(physical.machine_lines) > 1:
+        known = ", ".join(f"{line.name} {line.hertz:.4g} Hz" for line in physical.machine_lines)
+        yield f"The machine's own lines: {known}."
+    rows = [
+        (
+            f"{item.fault}, {item.component}"
+            if is_placed and item.fault
+            else item.fault or "other",
+            reading(physical, item),
+            number(item.order, ".3f"),
+            number(item.hertz, ".1f"),
+            number(item.harmonics),
+            number(item.sidebands),
+            number(item.strength, ".2f"),
+        )
+        for item in physical.evidence + (physical.other_orders if physical.reason else ())
+    ]
+    if rows:
+        yield Table(("lines", "reading", "order", "Hz", "harmonics", "sidebands", "strength"), rows)

@@ -1,0 +1,52 @@
+"""Fills the templates. Everything in them is escaped unless it is `Markup`."""
+
+from datetime import datetime
+from functools import cache
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from brinell._support.files import atomic
+
+_PLOTLY_PLACE = b"<!-- Plotly -->"
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("brinell.views"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+def render(name: str, **values: object) -> Markup:
+    return Markup(_TEMPLATES.get_template(f"{name}.html").render(values))
+
+
+def write_page(path: Path, template: str, *, title: str, **values: Any) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(page_of(template, title=title, **values))
+
+
+def page_of(template: str, *, title: str, has_plots: bool = True, **values: object) -> bytes:
+    """One page in UTF-8, with Plotly inside, so that it needs no network."""
+    made = datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z")
+    page = render(template, title=title, version=_version(), made=made, **values)
+    # A file name that is not valid text would make the page unwritable.
+    content = page.encode("utf-8", "replace")
+    # Plotly's megabytes go in last, as every step of the template would copy them.
+    return content.replace(_PLOTLY_PLACE, _plotly() if has_plots else b"", 1)
+
+
+@cache
+def _version() -> str:
+    return metadata.version("brinell")
+
+
+@cache
+def _plotly() -> bytes:
+    script = resources.files("plotly") / "package_data" / "plotly.min.js"
+    return b"<script>" + script.read_bytes() + b"</script>"

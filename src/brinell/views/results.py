@@ -1,0 +1,73 @@
+"""A comparison's rows as a table and as bars."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from brinell.datasets import CAVEATS
+from brinell.views import learning
+from brinell.views.charts import Figure, Plots
+from brinell.views.tables import Blocks, Number, Table, number
+
+if TYPE_CHECKING:
+    from brinell.experiments.results import ResultRow, Results
+
+
+def remarks(results: "Results") -> list[str]:
+    """What each split cannot show."""
+    splits = {row.split for row in results.rows}
+    return [f"Split: {name}. {caveat}" for name, caveat in CAVEATS.items() if name in splits]
+
+
+def blocks(results: "Results") -> Blocks:
+    yield results.title + (" (simulated data)" if any(r.simulated for r in results.rows) else "")
+    # Notes are too long for a terminal's table, so they stand below it.
+    notes = list(dict.fromkeys(row.plain_note for row in results.rows if row.note))
+    marks = [f"({notes.index(row.plain_note) + 1})" if row.note else "" for row in results.rows]
+    yield table_of([replace(r, note=mark) for r, mark in zip(results.rows, marks, strict=True)])
+    yield from (f"({place}) {note}" for place, note in enumerate(notes, 1))
+    yield from remarks(results)
+    yield f"Written: {results.table}, {results.report}"
+
+
+def plots(results: "Results") -> Plots:
+    return {"accuracy": lambda: _accuracies(results)}
+
+
+def _accuracies(results: "Results") -> Figure:
+    bars: dict[str, dict[str, tuple[float, float]]] = {}
+    for row in results.rows:
+        name = f"{row.data}, {row.split}" + ("" if row.snr is None else f", {row.snr:g} dB")
+        if row.accuracy is not None:
+            bars.setdefault(name, {})[row.model] = (row.accuracy, row.accuracy_std or 0.0)
+    return learning.accuracies(bars)
+
+
+def table_of(rows: Sequence["ResultRow"]) -> Table:
+    """Of the columns that hold anything."""
+
+    def accuracy(row: "ResultRow") -> Number:
+        if row.accuracy is None:
+            return Number("not run", -1.0)
+        spread = "" if row.accuracy_std is None else f" \N{PLUS-MINUS SIGN} {row.accuracy_std:.2%}"
+        return Number(f"{row.accuracy:.2%}{spread}", row.accuracy)
+
+    has_several_sets = len({row.data for row in rows}) > 1
+    makers: dict[str, Callable[[ResultRow], str | Number]] = {
+        "model": lambda row: row.model,
+        "data": lambda row: row.data if has_several_sets else "",
+        "split": lambda row: row.split,
+        "dB": lambda row: number(row.snr),
+        "seeds": lambda row: number(row.seeds or None, "d"),
+        "paper": lambda row: number(row.paper_accuracy, ".2%"),
+        "accuracy": accuracy,
+        "F1": lambda row: number(row.macro_f1, ".3f"),
+        "AUROC": lambda row: number(row.macro_auroc, ".3f"),
+        "parameters": lambda row: number(row.parameters, ","),
+        "GFLOPs": lambda row: number(row.gflops, ".3g"),
+        "ms": lambda row: number(row.latency_ms, ".2f"),
+        "note": lambda row: row.plain_note,
+    }
+    columns = {title: [make(row) for row in rows] for title, make in makers.items()}
+    filled = {title: cells for title, cells in columns.items() if any(map(str, cells))}
+    return Table(list(filled), list(zip(*filled.values(), strict=True)))
