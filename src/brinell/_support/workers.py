@@ -1,4 +1,7 @@
-"""Long jobs on every core."""
+"""Long jobs on every core.
+
+It uses loky and not joblib, whose workers outlive a parent that is killed.
+"""
 
 import os
 import signal

@@ -14,7 +14,7 @@ from brinell.models import Network
 from brinell.recording import Kind
 from brinell.training import run_folder
 from brinell.training.checkpoint import History
-from brinell.training.devices import best_device, placed
+from brinell.training.devices import best_device, placed, warm_up_memory
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, logits_of
 from brinell.training.planning import Request, lasting_name, plan, with_epochs
@@ -87,6 +87,7 @@ def train_as(request: Request, folder: Path, *, overwrite: bool = False) -> Scor
     ready = plan(request, request.read())
     config, split, inputs = ready.config, ready.split, ready.config.inputs
     network = placed(config.build())
+    warm_up_memory()
     with run_folder.claimed(folder, overwrite=overwrite) as place:
         run_folder.begin(place, config, split, overwrite=overwrite)
         streams = ", ".join(f"{stream.count} {stream.kind}" for stream in inputs.streams)

@@ -20,7 +20,7 @@ from brinell.training.compression.channels import (
     strongest_channels,
     with_channels,
 )
-from brinell.training.devices import placed
+from brinell.training.devices import placed, warm_up_memory
 from brinell.training.evaluation import corpus_of
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, validation_accuracy
@@ -85,6 +85,7 @@ def prune(
     recipe = _recovery_recipe(parent.config.recipe, recovery).changed(changes)
     run_folder.check_target(folder, overwrite=overwrite)
     feed, split = Feed(corpus_of(parent, data), parent.network.hilbert), parent.split
+    warm_up_memory()
     request = Pruning(
         parent=hashlib.sha256((parent.folder / WEIGHTS).read_bytes()).hexdigest()[:32],
         recovery=recovery,
