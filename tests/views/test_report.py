@@ -58,6 +58,8 @@ def test_many_files_give_a_sortable_summary(tmp_path, open_page, command):
     page.click("#summary >> text=RMS")
     assert page.locator("td.state").all_inner_texts() == ["uncertain", "outer", "normal"]
     assert "d.npy: no such file" in page.inner_text("body")
+    page.click("#summary >> text=Condition")
+    assert page.locator("td.condition").all_inner_texts() == ["good", "unknown", "plan"]
 
 
 def test_run_and_comparison_reports(tmp_path, open_page, tones):

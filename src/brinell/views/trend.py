@@ -62,6 +62,8 @@ def trend_panels(
         }
         marks = [place(event.time) for event in events if event.event == "alarm"]
         figure["layout"]["shapes"] = [line | {"x0": mark, "x1": mark} for mark in marks]
+        # Beside the plot, a bearing's long name would leave it no room.
+        figure["layout"]["legend"] = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
         return figure
 
     def curve(name: str, points: list[tuple[float, float]]) -> Figure:
