@@ -250,19 +250,25 @@ def test_a_token_guards_every_page(plant, monkeypatch):
     assert client.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
 
 
+def fits_the_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
 def test_the_demo_in_a_browser(service, browser):
     _, url = service("--demo")
     eventually(lambda: "1 to acknowledge" in httpx.get(url, trust_env=False).text)
-    page, troubles = browser.new_page(), []
+    page, troubles = browser.new_page(viewport={"width": 375, "height": 700}), []
     page.on("pageerror", lambda error: troubles.append(error))
     page.on("request", lambda request: request.url.startswith(url) or troubles.append(request.url))
     page.goto(url)
     assert page.locator("td.state").all_inner_texts() == ["alarm", "normal", "normal", "normal"]
+    assert fits_the_screen(page)
     page.click("#fleet a")
     page.wait_for_selector(".plot svg")
+    assert fits_the_screen(page)
     page.click("text=Evidence >> nth=0")
     page.wait_for_selector("[data-figure=envelope] svg")
-    assert page.inner_text("h2") == "There is damage to the outer race."
+    assert page.inner_text("h2") == "There is damage to the outer race." and fits_the_screen(page)
     page.click("form button")
     page.wait_for_selector("#acknowledged")
     assert not troubles and "to acknowledge" not in httpx.get(url, trust_env=False).text
@@ -277,3 +283,11 @@ def test_a_plant_has_a_catalogue_and_its_messages_name_its_keys(tmp_path):
     feed(plant, 0, OUTER)
     assert "Pass `rpm` in the plant file" in plant.history.rejects()[1][0][2]
     plant.history.close()
+
+
+def test_an_alarms_evidence_keeps_the_unit_that_its_recording_stated(plant):
+    recording = brinell.read(OUTER[: 2 * RATE], rate=RATE, unit="mm/s")
+    for number in range(3):
+        plant.take("pump", lambda number=number: (1.7e9 + number, recording), source="t")
+    page = TestClient(dashboard(plant), base_url="http://127.0.0.1").get("/alarms/1")
+    assert "Amplitude (mm/s)" in page.text.replace("\\u002f", "/")

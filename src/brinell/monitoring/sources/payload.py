@@ -27,6 +27,7 @@ class Message(Settings):
     rate: PositiveFloat | None = None
     rates: dict[str, PositiveFloat] = Field(default_factory=dict)
     kinds: dict[str, Kind] = Field(default_factory=dict)
+    units: dict[str, str] = Field(default_factory=dict)
     rpm: float | None = Field(default=None, ge=0)
 
 
@@ -34,8 +35,9 @@ def decoded(payload: bytes, options: Reading, *, source: str) -> tuple[float, Re
     """Its time in seconds since 1970, and its recording. `options` fill in what it leaves out."""
     try:
         message = Message.model_validate_json(payload)
+        units = message.units
         signals = [
-            Signal(name, _samples(values), message.rates.get(name, message.rate))
+            Signal(name, _samples(values), message.rates.get(name, message.rate), units.get(name))
             for name, values in message.channels.items()
         ]
     except pydantic.ValidationError as error:
@@ -58,6 +60,7 @@ def encoded(recording: Recording, time: float) -> bytes:
         },
         rates={channel.name: channel.rate for channel in channels},
         kinds={channel.name: channel.kind for channel in channels},
+        units={channel.name: channel.unit for channel in channels if channel.unit},
         rpm=recording.rpm,
     )
     return message.model_dump_json().encode()

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from brinell.diagnosis import Diagnoser
 from brinell.errors import BrinellError, speaking
-from brinell.io import Reading
+from brinell.io import Reading, read_with
 from brinell.io.machine_file import Installation
 from brinell.monitoring.history import StoredEvent
 from brinell.monitoring.plant import Plant
@@ -103,7 +103,9 @@ def _evidence(plant: Plant, stored: StoredEvent) -> Report:
     diagnoser = plant.diagnosers.get(stored.machine, Diagnoser())
     try:
         waveform, unit = plant.history.waveform(stored.id) or b"", installation.reading.get("unit")
-        _, recording = payload.decoded(waveform, Reading(unit=unit), source=stored.event.file)
+        _, recording = payload.decoded(waveform, Reading(), source=stored.event.file)
+        if not any(channel.unit for channel in recording.of_kind("vibration")):
+            recording = read_with(recording, Reading(unit=unit))
         if not recording.has_speed and not diagnoser.can_judge(recording, sensor):
             # With no speed there is no analysis, but the waveform and its spectrum still show.
             recording = replace(recording, rpm=0.0)
