@@ -74,3 +74,20 @@ def test_swapped_orders_in_a_row_are_refused(listing):
 def test_several_bearings_are_all_searched(listing, tmp_path, command, typed):
     (found,) = command("diagnose", tmp_path / "a.wav", "--rpm", RPM, *typed, "--json").lines
     assert [f["component"] for f in found["findings"]] == ["bearing 6205 on the main shaft"]
+
+
+def test_a_machine_cell_as_people_type_it(listing):
+    manifest = listing("path,machine\na.wav,Medium Rigid\na.wav,hoist\n")
+    with pytest.warns(BrinellWarning, match="write hoist.toml"):
+        first, second = brinell.diagnose(manifest, bearing=6205, rpm=RPM, unit="g")
+    assert (first.machine.iso_class, second.machine.name) == ("medium-rigid", "hoist")
+
+
+def test_paths_and_units_alone_are_a_manifest(listing):
+    (found,) = brinell.diagnose(listing("path,unit\na.wav,g\n"), bearing=6205, rpm=RPM)
+    assert found.overall[0].unit == "g"
+
+
+def test_a_state_that_calls_a_fault_sound_is_pointed_out(listing):
+    with pytest.warns(BrinellWarning, match="'outer' is taken as a sound bearing"):
+        open_dataset(listing("path,label,state\na.wav,outer,normal\n"))

@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from brinell.datasets.entry import Entry
+from brinell.errors import warn
 from brinell.io import Reading
 from brinell.io.machine_file import Installation
 from brinell.io.manifest import Listed, read_manifest
 from brinell.io.options import OPTIONS
-from brinell.machine import ORDER_NAMES, Listing
+from brinell.machine import NORMAL, ORDER_NAMES, Listing, state_of
 from brinell.machine.states import plain_state
 
 _USED = {"path", "label", "bearing_id", "condition", "start", "recording", *OPTIONS, *ORDER_NAMES}
@@ -24,6 +25,13 @@ def _entry(listed: Listed) -> Entry:
     cells, machine = listed.row.cells, listed.installation.machine
     if "label" not in cells:
         raise listed.row.error("has no label. Every recording needs one, in a column named 'label'")
+    state = plain_state(cells.get("state", ""))
+    # A column "state" may be the user's own, with `normal` for the usual way of running.
+    if state == NORMAL and state_of(cells["label"]) not in (None, NORMAL):
+        warn(
+            f"The label {cells['label']!r} is taken as a sound bearing, since its state is normal. "
+            "If the manifest's column 'state' means something else, rename it."
+        )
     return Entry(
         files=tuple(replace(file, nominal_rpm=machine.steady_rpm) for file in listed.files),
         label=cells["label"],
@@ -32,5 +40,5 @@ def _entry(listed: Listed) -> Entry:
         orders=machine.only_orders,
         columns={name: cell for name, cell in cells.items() if name not in _USED},
         machine=machine,
-        state=plain_state(cells.get("state", "")),
+        state=state,
     )

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from brinell._support.files import PathLike
 from brinell.errors import BrinellError, one_line, prefixed, require_known_keys, under_key, unknown
 from brinell.io.catalogue import read_catalogue
 from brinell.io.options import OPTIONS, Reading, checked_reading
-from brinell.machine import ZONE_LIMITS, Listing, Machine, bearings_of
+from brinell.machine import ZONE_LIMITS, Listing, Machine, Sensor, Shaft, bearings_of
 
 _OF_MACHINE = ("name", "iso_class", "rpm", "poles", "shafts", "sensors")
 _PATHS = ("catalogue", "model", "folder")
@@ -75,6 +75,9 @@ def installation_in(
 ) -> Installation:
     """Of one machine's keys. Its paths are relative to `folder`, and errors begin with the key."""
     require_known_keys(table, KEYS)
+    _refuse_keys_that_slipped(table)
+    if not isinstance(table.get("name", ""), str):
+        raise BrinellError(f"name is {table['name']}, but must be text in quotes.")
     paths = {key: folder / str(table[key]) for key in _PATHS if key in table}
     # The machine's speed is nominal, so it yields to a recording's own.
     options = {key: value for key, value in table.items() if key in OPTIONS and key != "rpm"}
@@ -92,3 +95,16 @@ def installation_in(
     _ = machine.mounts
     files = tuple(paths[key] for key in ("catalogue", "model") if key in paths)
     return Installation(machine, reading, paths.get("model"), paths.get("folder"), files)
+
+
+def _refuse_keys_that_slipped(table: Mapping[str, Any]) -> None:
+    """TOML gives a key to the table above it, so one added at the end is not the machine's."""
+    for part, kind in (("shafts", Shaft), ("sensors", Sensor)):
+        # In a shaft, `bearing` is more likely a misspelling of `bearings`.
+        of_machine = set(KEYS) - {item.name for item in fields(kind)} - {"bearing"}
+        for index, item in enumerate(table[part] if isinstance(table.get(part), list) else ()):
+            for key in of_machine & item.keys() if isinstance(item, Mapping) else ():
+                with under_key(f"{part}.{index}.{key}"):
+                    raise BrinellError(
+                        "this is a key of the whole machine. Move it above the shafts and sensors."
+                    )

@@ -1,5 +1,6 @@
 """Manifests: tables with a row for each file. What a row says wins over any option."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -70,10 +71,12 @@ class _Manifest:
         is_file = cell.casefold().endswith(".toml")
         found = self._of_machine_file(cell) if is_file else self.defaults
         machine = found.machine
-        if cell.casefold() in ZONE_LIMITS:
-            machine = replace(machine, iso_class=cell)
+        if (iso_class := re.sub(r"[\s_,-]+", "-", cell.casefold())) in ZONE_LIMITS:
+            machine = replace(machine, iso_class=iso_class)
         elif cell and not is_file:
             machine = replace(machine, name=cell)
+            if os.path.isfile(self._path(f"{cell}.toml")):  # noqa: PTH113 (any name may be asked)
+                warn(f"The machine {cell!r} is only a name. To use its file, write {cell}.toml.")
         if not orders and "bearing" not in row.cells:
             return replace(found, machine=machine)
         bearings = bearings_of(orders) if orders else self._named_bearings(row, machine)

@@ -7,7 +7,7 @@ the keys of a machine file and what a run stores are all derived from it.
 import functools
 import inspect
 import numbers
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_type_hints
 
@@ -65,7 +65,7 @@ def checked_reading(
             if not 0 < float(value) < LARGEST_NUMBER:
                 raise BrinellError(f"{name_of(name)} is {value:g}, but must be above 0 and finite.")
         elif expected is list:
-            is_one = isinstance(value, str | int | float)
+            is_one = isinstance(value, str) or not isinstance(value, Iterable)
             given[name] = tuple(map(str, [value] if is_one else value))
         elif expected is bool and not isinstance(value, bool):
             raise BrinellError(f"{name_of(name)} is {value!r}, but must be true or false.")

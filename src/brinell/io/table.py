@@ -56,7 +56,7 @@ def is_manifest(path: Path, *, encoding: str | None = None) -> bool:
         return False  # Reading it as a recording says what is wrong with it.
     return found is not None and (
         len(found[2]) == 1
-        or bool({"label", "rate", "rpm", "bearing", "machine", "bpfo"} & {*found[2]})
+        or bool({"label", "rate", "rpm", "bearing", "machine", "unit", "bpfo"} & {*found[2]})
     )
 
 
