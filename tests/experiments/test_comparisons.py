@@ -158,7 +158,7 @@ def test_mtfl_tables_run_on_simulated_files_in_their_layouts(tmp_path, table):
 
 
 def test_public_data_by_name_from_a_store_of_the_local_cwru_files(
-    real, tmp_path, monkeypatch, capsys
+    real, tmp_path, monkeypatch, caplog
 ):
     import bearing_datasets
     import yaml
@@ -176,8 +176,9 @@ def test_public_data_by_name_from_a_store_of_the_local_cwru_files(
     monkeypatch.setenv("BEARING_DATASETS_ROOT", str(tmp_path / "store"))
     bearing_datasets.build(spec)
 
+    caplog.set_level("INFO", "brinell")
     items = load(open_dataset("public:cwru"), ["vibration"])
-    assert "licence unspecified" in capsys.readouterr().err
+    assert "licence unspecified" in caplog.text
     assert [item.entry.label for item in items] == ["normal", "inner", "ball", "outer"]
     inner = items[1].recording
     assert (inner.rpm, inner.orders.bpfi, items[1].entry.bearing_id) == (1797, 5.4152, "DE_IR007")
