@@ -21,7 +21,7 @@ from brinell.training.compression.exporting import features_of, plain_copy
 
 _ONE_WINDOW = """
 import numpy as np, pathlib
-from brinell.card.model_file import ModelFile
+from brinell.inference.model_file import ModelFile
 model = ModelFile(pathlib.Path({path!r}), threads=1)
 streams = model.card.inputs.streams
 model.logits({{s.kind: np.random.rand(1, s.count, s.samples).astype("f4") for s in streams}})

@@ -19,7 +19,7 @@ from brinell import Recording
 from brinell.inference.model_file import ModelFile
 from brinell.machine import orders_of
 from brinell.monitoring.plant import Plant
-from brinell.monitoring.plant_file import Machine, PlantConfig
+from brinell.monitoring.plant_file import PlantConfig
 from brinell.monitoring.sources import payload
 from brinell.simulation import random_rig, record
 
@@ -29,8 +29,8 @@ RATE, BLOCK_SECONDS = 25_600, 5.0
 def block(seed: int, *, vibrations: int = 1, current: bool = False) -> Recording:
     """Every other simulated machine is damaged."""
     rng = np.random.default_rng(seed)
-    machine = random_rig(rng, orders=orders_of(6205), label=("normal", "outer")[seed % 2])
-    run = partial(record, machine, rng, seconds=BLOCK_SECONDS, rpm=1480, rate=RATE, current=current)
+    rig = random_rig(rng, orders=orders_of(6205), label=("normal", "outer")[seed % 2])
+    run = partial(record, rig, rng, seconds=BLOCK_SECONDS, rpm=1480, rate=RATE, current=current)
     sensors = [replace(run().channels[0], name=f"sensor {n}") for n in range(vibrations)]
     return Recording((*sensors, *run().of_kind("current")), rpm=1480)
 
@@ -38,13 +38,13 @@ def block(seed: int, *, vibrations: int = 1, current: bool = False) -> Recording
 def seconds_a_block(folder: Path, model: ModelFile | None) -> tuple[float, str]:
     vibration, current = (model and model.card.inputs.stream(k) for k in ("vibration", "current"))
     shape = {"vibrations": vibration.count if vibration else 1, "current": bool(current)}
-    machine = Machine(name="m", bearing=None if model else 6205)
+    machine = {"name": "m"} if model else {"name": "m", "bearing": 6205}
     plant = Plant(PlantConfig(machines=(machine,)), folder / "plant.toml")
-    plant.gauges["m"] = replace(plant.gauges["m"], model=model)
+    plant.diagnosers["m"] = replace(plant.diagnosers["m"], model=model)
     blocks, times = [block(seed, **shape) for seed in range(4)], []
     for number, recording in enumerate(itertools.cycle(blocks)):
         read = partial(
-            payload.decoded, payload.encoded(recording, 1e9 + number), plant.reading("m")
+            payload.decoded, payload.encoded(recording, 1e9 + number), plant.machines["m"].reading
         )
         began = time.perf_counter()
         plant.take("m", partial(read, source="block"), source="block")
