@@ -188,3 +188,26 @@ def test_public_data_by_name_from_a_store_of_the_local_cwru_files(
     assert brinell.evaluate(tmp_path / "run").accuracy == score.accuracy
     with pytest.raises(BrinellError, match="no such data set"):
         open_dataset("public:nothing")
+
+
+def test_meanings_reach_every_cell_of_a_comparison_that_is_resumed(tmp_path):
+    manifest = brinell.simulate(
+        tmp_path / "data", labels=["normal", "outer"], bearings=2, seconds=3, rpm=1480
+    )
+    lone = brinell.simulate(
+        manifest.parent / "lone", labels=["inner"], bearings=1, seconds=3, rpm=1480
+    )
+    text = manifest.read_text().replace(",normal,", ",K3,").replace(",outer,", ",KX,")
+    other = manifest.with_name("other.csv")
+    other.write_text(text)
+    manifest.write_text(f"{text}lone/{lone.read_text().splitlines()[1]}\n")
+
+    def accuracies(**meanings):
+        options = {"models": ["physics"], "splits": ["bearing"], "seeds": 1, "jobs": 1}
+        found = brinell.compare(
+            manifest, tmp_path / "out", test_on=other, meanings=meanings, **options
+        )
+        return [row.accuracy for row in found.rows]
+
+    assert accuracies() == [0, 0]
+    assert min(accuracies(K3="normal", KX="outer", inner="inner")) >= 0.5

@@ -124,7 +124,7 @@ def _on_split(cell: Cell, dataset: Dataset, split: SplitName) -> Cell:
     if split != "bearing" or len(kept) in (0, 1, len(bearings)):
         return replace(cell, request=request)
     note = f"Without {', '.join(sorted(bearings.keys() - kept))}: one bearing only."
-    return replace(cell, request=replace(request, states=tuple(kept)), note=note)
+    return replace(cell, request=_of_labels(request, kept), note=note)
 
 
 def _on_other_rig(cell: Cell, dataset: Dataset, other: PathLike) -> Cell:
@@ -143,9 +143,20 @@ def _on_other_rig(cell: Cell, dataset: Dataset, other: PathLike) -> Cell:
     untrained = ", ".join(label for label in labels if label not in shared)
     note = f"Tested on {_short_name(other)}" + (f", without {untrained}." if untrained else ".")
     tested = Request(
-        lasting_name(other) or "", states=shared, reading=reading, catalogue=cell.request.catalogue
+        lasting_name(other) or "",
+        reading=reading,
+        meanings=cell.request.meanings,
+        catalogue=cell.request.catalogue,
     )
-    return replace(cell, request=replace(cell.request, split="time"), other=tested, note=note)
+    request = replace(cell.request, split="time")
+    return replace(cell, request=request, other=_of_labels(tested, shared), note=note)
+
+
+def _of_labels(request: Request, labels: Sequence[str]) -> Request:
+    """Without the other labels and their meanings, which would now be refused as unknown."""
+    kept = {label.casefold() for label in labels}
+    meanings = {label: s for label, s in request.meanings.items() if str(label).casefold() in kept}
+    return replace(request, states=tuple(labels), meanings=meanings)
 
 
 def _short_name(data: PathLike) -> str:

@@ -31,9 +31,15 @@ class Estimator:
         if cell.other:
             self._read(cell.other)
         entries = [(item.digest, item.entry, item.recording) for item in self._read(cell.request)]
-        facts = [
+        facts: list[tuple[object, ...]] = [
             (d, e.label, e.bearing_id, e.condition, e.orders, r.rpm, r.channels[0].rate)
             for d, e, r in entries
+        ]
+        # A meaning that follows from a label's words is in the label already.
+        facts += [
+            (e.label, e.state)
+            for _, e, _ in entries
+            if e.state and (cell.request.meanings or "state" in e.columns)
         ]
         if cell.request.model == PHYSICS:
             # It is Brinell that is scored here, and on whole machines.
