@@ -1,11 +1,13 @@
 """Runs the examples of the docs, in a folder with the files that their reader would have."""
 
+import logging
 import re
 import shlex
 import shutil
 import sys
 import tomllib
 import types
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -18,16 +20,20 @@ from brinell.cli import app
 from brinell.datasets import open_dataset
 from brinell.datasets.public import LAYOUTS
 from brinell.io import Reading
+from brinell.io.machine_file import KEYS
+from brinell.io.options import OPTIONS
 from brinell.io.reading import READERS
 from brinell.models import MODELS, Model
-from brinell.monitoring.plant_file import PlantConfig
+from brinell.monitoring.plant_file import PlantConfig, read_config
 from brinell.monitoring.sources import payload
-from tests.helpers.signals import OUTER, RATE, RPM, struck
+from tests.helpers.signals import DRUM_OUTER, OUTER, RATE, RPM, struck
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These take public data and hours, so only their options are checked.
 MEASUREMENTS = ("results.md", "mge-resnet.md", "mtfl-net.md")
+# The names under which a page has its reader save a block.
+SAVED_AS = {"machines.md": {"toml": "hoist.toml", "csv": "route.csv"}}
 SHORTER = {"train": "--epochs 2", "prune": "--epochs 1", "compare": "--epochs 1 --seeds 1 --jobs 1"}
 
 
@@ -49,7 +55,7 @@ def readers_files(tmp_path_factory):
     other = brinell.simulate(folder / "other", bearings=1, seed=1, **sizes).read_text()
     (folder / "other-rig.csv").write_text(re.sub(r"(?m)^(?=\w+\.npz)", "other/", other))
     signals = {"pump.wav": OUTER, "new.wav": struck(1, level=0), "route/fan.wav": OUTER}
-    signals |= {"route/pump.wav": struck(1, level=0)}
+    signals |= {"route/pump.wav": struck(1, level=0), "drum.wav": DRUM_OUTER}
     signals |= {f"snapshots/2026-03-0{day}.wav": OUTER for day in range(1, 5)}
     for name, samples in signals.items():
         (folder / name).parent.mkdir(exist_ok=True)
@@ -58,15 +64,17 @@ def readers_files(tmp_path_factory):
 
 
 @pytest.fixture
-def run_page(readers_files, tmp_path, monkeypatch, command, service):
+def run_page(readers_files, tmp_path, monkeypatch, command, service, request):
     def run(page):
         monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "work"))
+        request.addfinalizer(lambda: logging.getLogger("brinell").setLevel(logging.NOTSET))
         names, printed = {}, []
-        for language, text in blocks(page, "sh", "python", "toml"):
+        files = SAVED_AS.get(page.name, {"toml": "plant.toml"})
+        for language, text in blocks(page, "sh", "python", *files):
             if language == "python":
                 exec(text, names)
-            if language == "toml":
-                Path("plant.toml").write_text(text)
+            if language in files:
+                Path(files[language]).write_text(text)
             for words in commands(text) if language == "sh" else ():
                 if page.name in MEASUREMENTS or words[0] == "reproduce":
                     typer.main.get_command(app).commands[words[0]].make_context("", words[1:])
@@ -96,10 +104,27 @@ def test_the_readme_runs_as_written(run_page):
     assert len(verdicts) >= 2 and all(": outer (confidence" in text for text in verdicts)
 
 
-def test_the_plant_file_and_the_message_are_valid(monkeypatch):
+def test_the_machine_page_shows_the_finding_and_every_key(run_page):
+    page = ROOT / "docs/machines.md"
+    _, printed = run_page(page)
+    assert blocks(page, "text")[0][1].strip() in printed[0]
+    keys = {*KEYS, *(f.name for kind in (brinell.Shaft, brinell.Sensor) for f in fields(kind))}
+    assert keys <= set(re.findall(r"`(\w+)`", page.read_text("utf-8")))
+
+
+def test_the_formats_page_lists_every_reading_option():
+    listed = re.findall(r"(?m)^\| `--([\w-]+)", (ROOT / "docs/formats.md").read_text("utf-8"))
+    assert [name.replace("-", "_") for name in listed] == list(OPTIONS)
+
+
+def test_the_plant_file_and_the_message_are_valid(monkeypatch, tmp_path):
     monkeypatch.setenv("BRINELL_MQTT_PASSWORD", "secret")
     (_, plant), (_, message) = blocks(ROOT / "docs/monitoring.md", "toml", "json")
-    assert len(PlantConfig.model_validate(tomllib.loads(plant)).machines) == 2
+    (tmp_path / "incoming/pump").mkdir(parents=True)
+    (tmp_path / "bearings.csv").write_text("designation,bpfo,bpfi\n")
+    (tmp_path / "plant.toml").write_text(plant)
+    assert len(read_config(tmp_path / "plant.toml").machines) == 2
+    assert tomllib.loads(plant).keys() == PlantConfig.model_fields.keys()
     assert payload.decoded(message.encode(), Reading(), source="")[1].rpm == 1480
 
 
@@ -121,15 +146,16 @@ def test_a_model_a_reader_and_a_data_set_can_be_added(run_page, tones, monkeypat
 
 def test_the_architecture_page_lists_the_packages_in_their_order():
     table = re.findall(
-        r"(?m)^\| (`.*?`) \|", (ROOT / "docs/architecture.md").read_text("utf-8").split("## ")[0]
+        r"(?m)^\| (\d) \| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text("utf-8")
     )
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
-    assert [re.findall(r"\w+", row) for row in table] == [x.split(" | ") for x in layers[::-1]]
+    tiers = enumerate(reversed(layers), 1)
+    assert table == [(str(tier), name) for tier, names in tiers for name in names.split(" : ")]
 
 
 def test_links_in_the_docs_lead_somewhere():
-    for page in PAGES:
+    for page in (*PAGES, ROOT / "CHANGELOG.md"):
         for target, anchor in re.findall(
             r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")
         ):
