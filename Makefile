@@ -4,7 +4,7 @@ BASE_BIN := .venv-base/bin
 PIP := -m pip --quiet --disable-pip-version-check
 INSTALL := $(PIP) install --constraint constraints.txt
 
-.PHONY: bench demo lint test wheel
+.PHONY: bench demo judge lint test wheel
 
 demo: .venv/installed
 	rm -rf build/demo
@@ -26,6 +26,11 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/eemd.py
 	$(BIN)/python benchmarks/front_end.py
+
+# Retrains the shipped judge. It resumes; delete build/judge after a change to its inputs.
+judge: .venv/installed
+	$(BIN)/python -m brinell.experiments.judge build/judge
+	$(BIN)/python benchmarks/hostile_verdicts.py
 
 wheel: .venv-base/installed
 	rm -f dist/brinell-*.whl

@@ -61,13 +61,14 @@ def test_a_thrust_bearing_is_damaged_on_either_race():
     assert {finding.fault for finding in found.findings} == {"inner", "outer"}
 
 
-def test_two_bearings_that_fit_the_same_lines_are_both_suspects():
+def test_two_bearings_that_fit_the_same_lines_are_both_named():
     twin = Shaft("twin", ["6205"], driven_by="motor", ratio=1)
     found = brinell.diagnose(
         OUTER, rate=RATE, machine=Machine([Shaft("motor", [6205]), twin], rpm=RPM)
     )
-    assert {finding.shaft for finding in found.findings} == {"motor", "twin"}
-    assert found.condition == "plan" and not any(f.is_confirmed for f in found.findings)
+    (finding,) = found.findings
+    assert finding.component == "bearing 6205 on the motor shaft or bearing 6205 on the twin shaft"
+    assert (found.condition, found.verdict, finding.shaft) == ("plan", "outer", None)
 
 
 def test_a_recordings_own_speed_goes_before_the_machines():
@@ -99,3 +100,4 @@ def test_the_main_job_on_cwru(real, tmp_path, command):
     (found,) = command("diagnose", real / "cwru/105.mat", *options).lines
     assert (found["condition"], found["verdict"]) == ("plan", "inner")
     assert found["findings"][0]["component"] == "bearing SKF 6205 on the motor shaft"
+    assert [e["fault"] for e in found["physical"]["evidence"] if e["is_suspect"]] == ["inner"]

@@ -37,10 +37,10 @@ def test_a_listed_maker_gives_its_own_geometry():
     assert look_up("fag 6203-2Z") == (Geometry(8, 6.75, 28.55).orders,)
 
 
-@pytest.mark.parametrize("typed", ["16205", "62051", "6204", "", "NU205"])
+@pytest.mark.parametrize("typed", ["16205", "62051", "HK 1210", "51105", "6299", "XY"])
 def test_an_unknown_designation_says_how_to_give_the_geometry(typed):
     with pytest.raises(BrinellError, match="balls=9"):
-        look_up(typed)
+        bearings_of(typed)
 
 
 def test_impossible_bearings():

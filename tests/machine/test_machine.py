@@ -68,6 +68,7 @@ def test_speeds_bearings_and_lines_follow_from_the_file(tmp_path):
         ('driven_by = "motor"', 'driven_by = "fan"', "shafts.1.driven_by: .*before it"),
         ('name = "jack"', 'name = "Motor"', "twice"),
         ('shaft = "fan"', 'shaft = "fun"', "sensors.0.shaft: .*Did you mean fan"),
+        ('shaft = "fan"', 'shaft = ["fan"]', "sensors.0.shaft: "),
         ('"6203"', '"9999"', "shafts.0.bearings: .*9999"),
         ("belt_length = 1500", "belt_length = 1.5", "same unit"),
         ("poles = 4", "bearing = 6205", "bearing: "),

@@ -14,8 +14,8 @@ from brinell.recording.speed import with_speed_decoded
 from brinell.recording.time_base import common_span, on_grid
 
 HARMONICS = 5
-# Without a geometry, the bands and the order axis are laid out for a bearing of this BPFI.
-_USUAL_BPFI = 6.0
+# Without a geometry, the bands and the order axis are laid out for bearings of these BPFIs.
+_USUAL_BPFI, _HIGHEST_BPFI = 6.0, 9.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,19 @@ class ShaftSpectra:
     bank: EnvelopeBank
     current: CurrentSpectrum | None
     doubts: tuple[str, ...]
+
+    def at_true_speed(self, share: float) -> "ShaftSpectra":
+        """Once it is known that the shaft turns at this share of the speed that was given."""
+        per_order = self.bank.lines_per_order * share
+        current = self.current and replace(
+            self.current,
+            lines_per_order=self.current.lines_per_order * share,
+            supply_order=self.current.supply_order / share,
+        )
+        rotation = replace(self.rotation.geared(share), is_measured=True)
+        return ShaftSpectra(
+            rotation, replace(self.bank, lines_per_order=per_order), current, self.doubts
+        )
 
 
 @dataclass(frozen=True)
@@ -111,7 +124,7 @@ class Analysis:
         channels = [on_grid(c, rate=rate, start=start, stop=stop) for c in self.live_channels]
         variants = [v for m in self.machine.mounts if m.ratio == ratio for v in m.bearing.variants]
         order = max((max(map(orders.of, FAULTS)) for orders in variants), default=_USUAL_BPFI)
-        top_order = 1.06 * HARMONICS * order + 2
+        top_order = 1.1 * HARMONICS * (order if variants else _HIGHEST_BPFI) + 2
         bank = envelope_bank(channels, rotation, fault_order=order, top_order=top_order)
         doubts = signal_checks.spectrum_doubts(rotation, bank, rate=rate, fault_order=order)
         current = current_spectrum(self._phases, rotation) if self._phases else None

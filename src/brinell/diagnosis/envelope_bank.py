@@ -9,13 +9,16 @@ import numpy as np
 from scipy import fft
 
 from brinell import dsp
-from brinell._support.arrays import ComplexArray, FloatArray
+from brinell._support.arrays import ComplexArray, FloatArray, IntArray
 from brinell._support.progress import track
 from brinell.diagnosis.rotation import Rotation, Stretch
 from brinell.recording import Channel
 
 SHAFT_HARMONICS = 8
 _MOST_LEVELS = 6
+_EMPTY_SHARE = 1e-6
+# Noise reaches this prominence at one line in a million.
+CLEAR = 14.0
 _FRAME_SECONDS = 0.125
 
 
@@ -34,6 +37,7 @@ class Spectra:
 
     `power` is the squared depth of modulation at each line, and `floor` what noise gives.
     `share` is the band's power over its channel's steady background, tones and knocks aside.
+    `kurtosis` is the envelope's with its knocks, and `roughness` that without them.
     `raw` is how far the signal's own first lines stand over their floor.
     """
 
@@ -41,6 +45,7 @@ class Spectra:
     floor: FloatArray
     share: FloatArray
     kurtosis: FloatArray
+    roughness: FloatArray
     raw: FloatArray
 
 
@@ -49,11 +54,29 @@ class EnvelopeBank:
     rows: tuple[Row, ...]
     spectra: Spectra
     lines_per_order: float
+    averages: int
 
     @cached_property
     def prominence(self) -> FloatArray:
         """Power over floor. For noise it exceeds x with the chance exp(-x)."""
-        return self.spectra.power / self.spectra.floor
+        # A band beyond the sensor's range holds only rounding, and clicks from the record's ends.
+        is_live = self.spectra.share > _EMPTY_SHARE
+        return self.spectra.power / self.spectra.floor * is_live[:, None]
+
+    @cached_property
+    def bands(self) -> FloatArray:
+        """(rows, 2), in Hz."""
+        return np.array([row.band for row in self.rows])
+
+    @cached_property
+    def levels(self) -> IntArray:
+        return np.array([row.level for row in self.rows])
+
+    @property
+    def bandwidth(self) -> float:
+        """Up to how many Hz the signal holds anything."""
+        is_live = (self.spectra.share > _EMPTY_SHARE) & (self.levels == self.levels.max())
+        return float(self.bands[is_live, 1].max(initial=0))
 
     @cached_property
     def highest(self) -> FloatArray:
@@ -86,7 +109,7 @@ def envelope_bank(
         np.concatenate(parts) if parts[1:] else parts[0] for parts in zip(*means, strict=True)
     ]
     rows = tuple(row for channel in channels for row in _rows(channel, levels))
-    return EnvelopeBank(rows, Spectra(*stacked), stretches[0].revolutions)
+    return EnvelopeBank(rows, Spectra(*stacked), stretches[0].revolutions, len(stretches))
 
 
 def _rows(channel: Channel, levels: int) -> list[Row]:
@@ -104,17 +127,17 @@ def _spectra(channel: Channel, stretch: Stretch, levels: int, lines: int) -> lis
     spectrum = fft.rfft(signal, norm="forward")[: len(signal) // 2]
     count = 2 ** (levels + 1) - 2 - levels
     power, floor = np.zeros((count, lines), np.float32), np.ones((count, lines), np.float32)
-    mean, kurtosis = np.empty((2, count), np.float32)
+    mean, kurtosis, roughness = np.empty((3, count), np.float32)
     toneless, first = _toneless(_without_drift(signal, spectrum, stretch), stretch), 0
     for level in dsp.band_levels(toneless, levels=levels, lines=lines):
         rows = slice(first, first := first + len(level.envelopes))
-        kurtosis[rows], mean[rows] = _without_knocks(level.envelopes)
+        kurtosis[rows], roughness[rows], mean[rows] = _without_knocks(level.envelopes)
         if rows.start == 0:
             # The median passes over impacts, so that one source does not hide another.
             background = max(float(np.median(level.envelopes[0, ::7])) / math.log(2), mean[0] / 4)
         depths = stretch.line_power(level.envelopes, level.lines) / mean[rows, None] ** 2
         power[rows, : level.lines], floor[rows, : level.lines] = depths, stretch.floor(depths)
-    return [power, floor, mean / background, kurtosis, _raw(spectrum, stretch)]
+    return [power, floor, mean / background, kurtosis, roughness, _raw(spectrum, stretch)]
 
 
 def _toneless(spectrum: ComplexArray, stretch: Stretch) -> ComplexArray:
@@ -146,13 +169,19 @@ def _raw(spectrum: ComplexArray, stretch: Stretch) -> FloatArray:
     return prominence
 
 
-def _without_knocks(envelopes: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Cuts knocks down in place. Returns each band's kurtosis before, and its mean after."""
+def _without_knocks(envelopes: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Cuts knocks down in place. Returns each band's kurtosis before and after, and its mean."""
+
+    def kurtosis(mean: FloatArray) -> FloatArray:
+        squares = np.einsum("ij,ij->i", envelopes, envelopes)
+        excess: FloatArray = squares / envelopes.shape[1] / mean**2 - 2
+        return excess
+
     mean = envelopes.mean(axis=1) + np.float32(1e-15)
-    kurtosis = np.einsum("ij,ij->i", envelopes, envelopes) / envelopes.shape[1] / mean**2 - 2
+    with_knocks = kurtosis(mean)
     for _ in range(3):
         np.minimum(envelopes, dsp.KNOCK_LIMIT * mean[:, None], out=envelopes)
         before, mean = mean, envelopes.mean(axis=1) + np.float32(1e-15)
         if (mean > 0.7 * before).all():
             break
-    return kurtosis, mean
+    return with_knocks, kurtosis(mean).clip(0), mean

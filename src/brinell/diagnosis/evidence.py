@@ -6,20 +6,39 @@ from typing import Any, NamedTuple
 from brinell import dsp
 from brinell._support.arrays import FloatArray
 from brinell.diagnosis.envelope_bank import Row
+from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.machine import Fault
 
 
 class Line(NamedTuple):
-    """`sideband` counts steps of the modulating order; 0 is the harmonic itself."""
+    """One measured peak. `sideband` counts steps of the modulating order; 0 is the harmonic."""
 
     harmonic: int
     sideband: int
     order: float
+    hertz: float
     prominence: float
 
 
-class LineCounts:
+@dataclass(frozen=True)
+class Evidence:
+    """One family of lines. Its orders are multiples of the true speed of the bearing's shaft.
+
+    `probability` is that it shows damage to `fault` in `component`. All three are None if it
+    matches no bearing. `current_prominence` is that of its sidebands in a recorded motor current.
+    """
+
+    fault: Fault | None
+    component: str | None
+    probability: float | None
+    order: float
+    hertz: float
+    strength: float
+    depth: float
+    channel: str
+    band: dsp.Band
     lines: tuple[Line, ...]
+    current_prominence: float | None
 
     @property
     def harmonics(self) -> int:
@@ -29,29 +48,15 @@ class LineCounts:
     def sidebands(self) -> int:
         return len(self.lines) - self.harmonics
 
-
-@dataclass(frozen=True)
-class Evidence(LineCounts):
-    """One family of lines. Its orders are multiples of the true speed of the bearing's shaft.
-
-    `fault` and `component` are None if it matches no bearing. `current_prominence` is that of its
-    sidebands in the motor current, if that was recorded.
-    """
-
-    fault: Fault | None
-    component: str | None
-    order: float
-    hertz: float
-    strength: float
-    depth: float
-    is_suspect: bool
-    channel: str
-    band: dsp.Band
-    lines: tuple[Line, ...]
-    current_prominence: float | None
+    @property
+    def is_suspect(self) -> bool:
+        if self.probability is None:
+            return self.strength >= THRESHOLDS.unexplained
+        return self.probability >= THRESHOLDS.suspected
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "lines": [line._asdict() for line in self.lines]}
+        lines = [line._asdict() for line in self.lines]
+        return {**vars(self), "is_suspect": self.is_suspect, "lines": lines}
 
 
 class MachineLine(NamedTuple):

@@ -12,8 +12,8 @@ from brinell.errors import option
 from brinell.recording import Channel, Recording
 from brinell.recording.speed import rpm_at, speed_channel
 
-# Slip blurs a line by more than the 1/512 order that this many revolutions resolve.
-_MOST_REVOLUTIONS = 512
+# Slip and an uneven speed blur a line by more than this many revolutions resolve.
+_MOST_REVOLUTIONS = 160
 _MOST_SAMPLES = 1 << 23
 # A speed that stays within this share moves no line by more than its own width.
 _STEADY = 0.002
@@ -31,6 +31,7 @@ class Rotation:
     turned: FloatArray
     lowest_rpm: float
     highest_rpm: float
+    is_measured: bool
 
     @property
     def revolutions(self) -> float:
@@ -47,7 +48,11 @@ class Rotation:
     def geared(self, ratio: float) -> "Rotation":
         """Of a shaft that turns `ratio` times as fast."""
         return Rotation(
-            self.times, self.turned * ratio, self.lowest_rpm * ratio, self.highest_rpm * ratio
+            self.times,
+            self.turned * ratio,
+            self.lowest_rpm * ratio,
+            self.highest_rpm * ratio,
+            self.is_measured,
         )
 
     def stretches(self, rate: float) -> list["Stretch"]:
@@ -105,7 +110,8 @@ class Stretch:
 
 
 def rotation_of(recording: Recording, start: float, stop: float) -> Rotation:
-    count = max(round((stop - start) * _PROFILE_RATE), 2) if speed_channel(recording) else 2
+    is_measured = speed_channel(recording) is not None
+    count = max(round((stop - start) * _PROFILE_RATE), 2) if is_measured else 2
     times = np.linspace(start, stop, count)
     rpm = rpm_at(recording, times)
     if rpm is None:
@@ -113,4 +119,4 @@ def rotation_of(recording: Recording, start: float, stop: float) -> Rotation:
             f"holds no shaft speed, and faults repeat with it. Pass {option('rpm')}."
         )
     turned = dsp.revolutions(rpm, rate=(count - 1) / (stop - start))
-    return Rotation(times, turned, float(rpm.min()), float(rpm.max()))
+    return Rotation(times, turned, float(rpm.min()), float(rpm.max()), is_measured)

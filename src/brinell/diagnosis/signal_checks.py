@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from brinell.diagnosis.envelope_bank import EnvelopeBank
+from brinell.diagnosis.envelope_bank import CLEAR, EnvelopeBank
 from brinell.diagnosis.finding import SENSOR, Finding
 from brinell.diagnosis.rotation import Rotation
-from brinell.diagnosis.speed import CLEAR
 from brinell.machine import Machine
 from brinell.recording import Channel
 
@@ -19,8 +18,8 @@ _FEWEST_SAMPLES, _FEWEST_SAMPLES_A_REVOLUTION = 256, 8
 _CLIPPED_SHARE = 0.001
 _FEWEST_LEVELS = 16
 _SILENT_SHARE = 0.2
-# Impacts ring structures at 1 kHz and more, and their envelope needs room for harmonics.
-_LOWEST_BANDWIDTH_HZ = 1000.0
+# Early impacts ring housings at 2 kHz and more, and their envelope needs room for harmonics.
+_LOWEST_BANDWIDTH_HZ = 2500.0
 _LEAST_HARMONICS = 4
 
 
@@ -47,6 +46,11 @@ def spectrum_doubts(
         yield (
             f"The sample rate, {rate:g} Hz, is too low to catch bearing impacts. "
             f"Record at {max(2 * needed, 10_000):.0f} Hz or more."
+        )
+    elif 2 * bank.bandwidth < needed:
+        yield (
+            f"The signal holds nothing above {bank.bandwidth:.0f} Hz, where bearing impacts ring. "
+            "Record without a low-pass filter, or with a sensor of wider range."
         )
     if _is_white(bank):
         yield (

@@ -63,10 +63,10 @@ def _diagnosed(item: Loaded, recording: Recording) -> Diagnosis:
 def _support(diagnosis: Diagnosis, state: str | None) -> float:
     """A score that is the higher, the more the evidence points to this state."""
     assert diagnosis.physical is not None
-    strengths = {item.fault: item.strength for item in diagnosis.physical.evidence[::-1]}
     if state == NORMAL:
-        return -max(strengths.values(), default=0.0)
-    return min((strengths.get(fault, 0.0) for fault in faults_in(state)), default=0.0)
+        return diagnosis.physical.sound or 0.0
+    probabilities = diagnosis.physical.probabilities
+    return min((probabilities.get(fault, 0.0) for fault in faults_in(state)), default=0.0)
 
 
 def tested_part(request: Request, loaded: Sequence[Loaded]) -> list[Loaded]:

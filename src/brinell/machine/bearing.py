@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from brinell.errors import BrinellError, unknown, warn
+from brinell.errors import BrinellError, option, unknown, warn
 from brinell.machine.catalogue import Listing, look_up
+from brinell.machine.estimates import estimated_orders
 from brinell.machine.geometry import (
     FASTEST_RING,
     GEOMETRY_NAMES,
@@ -33,15 +34,25 @@ class Bearing:
     """`variants` are the orders that it may have, since makers differ inside one designation.
 
     `rotating` is the ring that turns. `name` is None for a bearing given by its numbers.
+    It `is_estimated` if no source gives its geometry, so that its outer size had to.
     """
 
     name: str | None
     variants: tuple[Orders, ...]
     rotating: Ring = "inner"
+    is_estimated: bool = False
 
     @property
     def orders(self) -> Orders:
         return self.variants[0]
+
+    def with_outer_ring_turning(self) -> "Bearing":
+        """The races are passed as often as before, but the cage is faster."""
+        variants = (
+            orders if _is_outer_rings(orders) else replace(orders, ftf=(1 + orders.ratio) / 2)
+            for orders in self.variants
+        )
+        return replace(self, variants=tuple(variants), rotating="outer")
 
     def sideband_order(self, fault: Fault, orders: Orders) -> float | None:
         """The order at which the damage passes through the load zone, if it moves."""
@@ -113,20 +124,31 @@ def _of_table(table: Mapping[str, Any], catalogue: Sequence[Listing]) -> Bearing
         raise unknown("ring", rotating, ("inner", "outer"))
     name = str(table["designation"]).strip() if "designation" in table else None
     sizes = {key: value for key, value in table.items() if key in (*ORDER_NAMES, *GEOMETRY_NAMES)}
-    is_listed = name is not None and not sizes
-    variants = look_up(name or "", catalogue=catalogue) if is_listed else (from_numbers(sizes),)
-    if rotating == "inner" and not ("rotating" not in table and _is_outer_rings(variants[0])):
-        return Bearing(name, variants)
-    return Bearing(name, tuple(map(_with_outer_ring_turning, variants)), "outer")
+    is_named_only = name is not None and not sizes
+    bearing = (
+        _designated(str(name), catalogue)
+        if is_named_only
+        else Bearing(name, (from_numbers(sizes),))
+    )
+    turns_outside = rotating == "outer" if "rotating" in table else _is_outer_rings(bearing.orders)
+    return bearing.with_outer_ring_turning() if turns_outside else bearing
+
+
+def _designated(name: str, catalogue: Sequence[Listing]) -> Bearing:
+    if listed := look_up(name, catalogue=catalogue):
+        return Bearing(name, listed)
+    if estimated := estimated_orders(name):
+        return Bearing(name, estimated, is_estimated=True)
+    raise BrinellError(
+        f"Bearing {name!r} is no metric designation that Brinell knows. Give its geometry, as "
+        "balls=9,ball=7.94,pitch=39.04,angle=0, or its orders, as bpfo=3.58,bpfi=5.42, or list it "
+        f"in a file for {option('catalogue')}."
+    )
 
 
 def _is_outer_rings(orders: Orders) -> bool:
     """Whether the cage has the speed that a turning outer ring gives it."""
     return not orders.is_thrust and math.isclose(orders.ftf, (1 + orders.ratio) / 2, rel_tol=0.02)
-
-
-def _with_outer_ring_turning(orders: Orders) -> Orders:
-    return orders if _is_outer_rings(orders) else replace(orders, ftf=(1 + orders.ratio) / 2)
 
 
 def from_numbers(given: Mapping[str, Any]) -> Orders:

@@ -68,6 +68,15 @@ class Orders:
         """Whether the two races are passed so nearly alike that slip could swap them."""
         return abs(self.ratio) < SLIP
 
+    @property
+    def is_geared(self) -> bool:
+        """Whether these are multiples of another shaft's speed, as a planet bearing's are.
+
+        In a bearing's own orders, the two races' add up to its whole number of elements.
+        """
+        passes = self.bpfo + self.bpfi
+        return self.ftf > 0.7 or abs(passes - round(passes)) > 0.15
+
     def of(self, fault: Fault) -> float:
         """How often a revolution `fault` strikes."""
         orders = {"inner": self.bpfi, "outer": self.bpfo, "ball": 2 * self.bsf, "cage": self.ftf}

@@ -117,6 +117,7 @@ class KnownLine(NamedTuple):
     name: str
     order: float
     kind: Literal["shaft", "mesh", "belt", "vanes", "supply"]
+    shaft: str | None = None
 
 
 @dataclass(frozen=True)
@@ -162,6 +163,8 @@ class Machine:
         object.__setattr__(self, "sensors", _parts(Sensor, self.sensors, "sensors"))
         is_range = isinstance(self.rpm, list | tuple)
         _require_numbers("rpm", self.rpm, count=2 if is_range else None)
+        if isinstance(self.rpm, list | tuple) and self.rpm[0] > self.rpm[1]:
+            raise BrinellError(f"rpm is {list(self.rpm)}, but the lowest speed comes first.")
         _require_numbers("poles", self.poles, whole=True)
         if self.poles and self.poles % 2:
             raise BrinellError(f"poles is {self.poles}, but a motor's poles come in pairs.")
@@ -170,7 +173,7 @@ class Machine:
             if self.iso_class not in ZONE_LIMITS:
                 raise unknown("machine class", self.iso_class, ZONE_LIMITS)
         for index, sensor in enumerate(self.sensors):
-            if sensor.shaft is not None and sensor.shaft not in self.ratios:
+            if sensor.shaft is not None and sensor.shaft not in list(self.ratios):
                 with under_key(f"sensors.{index}.shaft"):
                     raise unknown("shaft", sensor.shaft, self.ratios)
         _ = self.ratios
@@ -226,15 +229,15 @@ class Machine:
 
     def _lines_of(self, shaft: Shaft) -> Iterator[KnownLine]:
         ratio = self.ratios[shaft.name]
-        yield KnownLine(_called(shaft.name), ratio, "shaft")
+        yield KnownLine(_called(shaft.name), ratio, "shaft", shaft.name)
         if shaft.teeth:
             mesh = f"gear mesh of {shaft.driven_by} and {shaft.name}"
-            yield KnownLine(mesh, ratio * shaft.teeth[1], "mesh")
+            yield KnownLine(mesh, ratio * shaft.teeth[1], "mesh", shaft.name)
         if shaft.pulleys and shaft.belt_length:
             laps = ratio * math.pi * shaft.pulleys[1] / shaft.belt_length
-            yield KnownLine(f"belt of {shaft.name}", laps, "belt")
+            yield KnownLine(f"belt of {shaft.name}", laps, "belt", shaft.name)
         if shaft.vanes:
-            yield KnownLine(f"vanes of {shaft.name}", ratio * shaft.vanes, "vanes")
+            yield KnownLine(f"vanes of {shaft.name}", ratio * shaft.vanes, "vanes", shaft.name)
 
     def sensor(self, channel: str) -> Sensor | None:
         """The sensor that records this channel, in any letter case."""

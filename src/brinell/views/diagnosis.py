@@ -7,9 +7,12 @@ from brinell.diagnosis import Diagnosis, Finding
 from brinell.diagnosis.evidence import Evidence
 from brinell.diagnosis.lines import LineJudgement
 from brinell.diagnosis.motor_current import IN_CURRENT
+from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.machine import FAULTS, PARTS
 from brinell.views.charts import Figure, Plots
 from brinell.views.tables import Blocks, Table, number
+
+_MOST_OTHERS = 3
 
 
 def blocks(diagnosis: Diagnosis) -> Blocks:
@@ -17,6 +20,8 @@ def blocks(diagnosis: Diagnosis) -> Blocks:
     grade = "the judges disagree" if diagnosis.disagreement else "" if diagnosis.reason else grade
     verdict = f"{diagnosis.verdict} ({grade})" if grade else diagnosis.verdict
     yield f"{diagnosis.file}: {verdict}, condition: {diagnosis.condition}"
+    if diagnosis.machine.name:
+        yield f"Machine: {diagnosis.machine.name}"
     yield diagnosis.reason or summary(diagnosis)
     for finding in diagnosis.findings:
         yield f"{finding_in_words(finding)}, severity {finding.severity}. {finding.action}"
@@ -93,9 +98,18 @@ def reading(physical: LineJudgement, item: Evidence) -> str:
     elif item.is_suspect:
         words = "suspect" if item.fault else "unexplained"
     else:
-        words = "too weak for damage" if item.fault else "weak"
+        words = "unlikely to be damage" if item.fault else "weak"
     is_in_current = (item.current_prominence or 0) > IN_CURRENT
     return words + (", also in the current" if is_in_current else "")
+
+
+def families(physical: LineJudgement) -> tuple[Evidence, ...]:
+    """Beside a named fault, other families are mostly its by-products."""
+    return physical.evidence + (() if physical.named else physical.other_orders[:_MOST_OTHERS])
+
+
+def chance(probability: float) -> str:
+    return f"{min(probability, THRESHOLDS.surest):.2f}"
 
 
 def _lines(physical: LineJudgement, *, is_placed: bool) -> Blocks:
@@ -116,8 +130,21 @@ def _lines(physical: LineJudgement, *, is_placed: bool) -> Blocks:
             number(item.harmonics),
             number(item.sidebands),
             number(item.strength, ".2f"),
+            "" if item.probability is None else chance(item.probability),
         )
-        for item in physical.evidence + (physical.other_orders if physical.reason else ())
+        for item in families(physical)
     ]
     if rows:
-        yield Table(("lines", "reading", "order", "Hz", "harmonics", "sidebands", "strength"), rows)
+        yield Table(
+            (
+                "lines",
+                "reading",
+                "order",
+                "Hz",
+                "harmonics",
+                "sidebands",
+                "strength",
+                "probability",
+            ),
+            rows,
+        )

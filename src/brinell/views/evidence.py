@@ -94,7 +94,7 @@ def band_map(view: View) -> Figure:
                 "zmin": 0,
                 "zmax": max(float(values.max()), least_top),
                 "colorscale": BLUES,
-                "colorbar": {"x": bar, "thickness": 10, "title": {"text": title, "side": "right"}},
+                "colorbar": {"x": bar, "thickness": 10, "title": {"text": title, "side": "top"}},
                 "name": title,
             }
         )

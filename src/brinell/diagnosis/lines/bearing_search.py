@@ -1,137 +1,216 @@
-"""One bearing's lines, sought at the speed of its own shaft."""
+"""One bearing's families of lines, with the odds that each is damage and the evidence for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from brinell._support.arrays import BoolArray
-from brinell.diagnosis.analysis import ShaftSpectra
-from brinell.diagnosis.evidence import Evidence, View
-from brinell.diagnosis.lines import faults
-from brinell.diagnosis.lines.combs import Comb, Pattern, claimed_by, find_comb
-from brinell.diagnosis.lines.rules import BEYOND_DOUBT, SUSPECT, Clues, Ruling, rule, weight
-from brinell.diagnosis.motor_current import IN_CURRENT
-from brinell.diagnosis.speed import CLEAR, Speed, around, foreign_lines, multiples
-from brinell.machine import FAULTS, SLIP, Fault, Machine, Mount
+from brinell._support.arrays import BoolArray, FloatArray
+from brinell.diagnosis.analysis import HARMONICS
+from brinell.diagnosis.envelope_bank import CLEAR
+from brinell.diagnosis.evidence import Evidence, Line, View
+from brinell.diagnosis.lines.features import features_of
+from brinell.diagnosis.lines.heights import around, peak_lines, significance
+from brinell.diagnosis.lines.network import Odds, odds_of
+from brinell.diagnosis.lines.survey import Survey
+from brinell.diagnosis.thresholds import THRESHOLDS
+from brinell.machine import FAULTS, Fault, Mount
+
+# Noise reaches this prominence at one line in 3,000.
+_LISTED = 8.0
+_MOST_OTHERS = 5
+_NEAR, _MOST_SLIP = 0.03, 0.06
 
 
 @dataclass(frozen=True)
 class BearingSearch:
-    """Without a `mount`, the first shaft's spectra are only searched for strong families."""
+    """`mount` is None where no bearing is known, so that only the pattern can tell."""
 
-    spectra: ShaftSpectra
-    speed: Speed
-    machine: Machine
+    survey: Survey
     mount: Mount | None
+    component: str
 
     @cached_property
-    def foreign(self) -> BoolArray:
-        bank, rotation, current = self.spectra.bank, self.spectra.rotation, self.spectra.current
-        scale = self.speed.ratio / (self.mount.ratio if self.mount else 1)
-        known = [line.order * scale for line in self.machine.known_lines]
-        steady_rpm = None if rotation.varies else rotation.rpm
-        foreign = foreign_lines(bank, self.speed, known, steady_rpm=steady_rpm)
-        if current:
-            # Magnetic forces pulse at twice the supply frequency.
-            foreign |= multiples(bank, 2 * current.supply_order, spread=0.002)
-        return foreign
+    def odds(self) -> Odds:
+        return odds_of(features_of(self.survey))
 
     @cached_property
-    def combs(self) -> dict[Fault, Comb]:
-        if self.mount is None:
-            return {}
-        return faults.fault_combs(self.spectra.bank, self.mount.bearing, self.speed, self.foreign)
+    def by_fault(self) -> dict[Fault, FloatArray]:
+        """For each part, the probability that each family is its damage."""
+        fixed, turning, ball, cage = self.odds.parts.T
+        is_sheave = self.mount is not None and self.mount.bearing.rotating == "outer"
+        inner, outer = (fixed, turning) if is_sheave else (turning, fixed)
+        return {"inner": inner, "outer": outer, "ball": ball, "cage": cage}
 
     @cached_property
-    def suspects(self) -> list[Comb]:
-        return [comb for comb in self.combs.values() if weight(comb) >= SUSPECT]
+    def probabilities(self) -> dict[Fault, float]:
+        """Of damage to each part, likeliest first."""
+        best = {fault: float(odds.max()) for fault, odds in self.by_fault.items()}
+        return dict(sorted(best.items(), key=lambda item: -item[1]))
+
+    def family_of(self, fault: Fault) -> int:
+        return int(self.by_fault[fault].argmax())
+
+    def speed_of(self, family: int | None) -> float:
+        """The true speed over the given one: by the shaft's own lines, or by clear sidebands."""
+        survey = self.survey
+        if survey.shaft.is_confirmed:
+            return survey.shaft.ratio
+        if family is None or survey.spectra.rotation.is_measured:
+            return 1.0
+        speed = float(survey.speeds[family])
+        sidebands = survey.families.lines[family] + np.array([-1, 1]) * speed * survey.per_order
+        return speed if around(survey.families.heights[family], sidebands).min() > 2 else 1.0
 
     @cached_property
-    def others(self) -> list[Comb]:
-        if self.suspects:
-            return []
-        bank = self.spectra.bank
-        claims = [claimed_by(bank, comb, spacing=0, sidebands=0) for comb in self.combs.values()]
-        return faults.strongest_families(bank, np.logical_or.reduce([self.foreign, *claims]))
+    def at_faults(self) -> dict[Fault, int]:
+        """The family that stands for each part, if it is suspect or is clear and near its order."""
+        return {
+            fault: family
+            for fault, probability in self.probabilities.items()
+            for family in [self.family_of(fault)]
+            if probability >= THRESHOLDS.suspected or self.is_near[fault][family]
+        }
 
     @cached_property
-    def ruling(self) -> Ruling:
-        bank, combs = self.spectra.bank, self.combs
-        in_current = {f for f in FAULTS if (self._in_current(f, combs.get(f)) or 0) > IN_CURRENT}
-        meets_shaft = False
-        if cage := combs.get("cage"):
-            line = np.array([abs(self.speed.ratio - cage.order) * bank.lines_per_order])
-            least = max(CLEAR, cage.lines[0].prominence / 10)
-            meets_shaft = bool(around(bank.highest, line)[0] > least)
-        hidden, doubts = self._hidden(), self.spectra.doubts
-        return rule(Clues(combs, self.others, in_current, hidden, meets_shaft, doubts))
-
-    def _in_current(self, fault: Fault, comb: Comb | None) -> float | None:
-        current = self.spectra.current
-        if current is None or self.mount is None:
-            return None
-        if comb:
-            return current.at(comb.order, tolerance=0.002)
-        return current.at(self.mount.bearing.orders.of(fault) * self.speed.ratio, tolerance=0.01)
-
-    def _hidden(self) -> tuple[Fault, float] | None:
-        """A fault whose order is among the lines that were set aside, if those are strong."""
-        bank = self.spectra.bank
-        for fault in FAULTS if self.mount else ():
-            assert self.mount is not None
-            order = self.mount.bearing.orders.of(fault) * self.speed.ratio
-            pattern = Pattern(order * (1 - SLIP / 2), order * (1 + SLIP / 2))
-            low, high = np.searchsorted(bank.orders, [pattern.lowest, pattern.highest])
-            if self.foreign[low : high + 1].any():
-                comb = find_comb(bank, pattern, np.zeros_like(self.foreign))
-                if comb and weight(comb) >= BEYOND_DOUBT:
-                    return fault, comb.strength
-        return None
-
-    def evidence(self, fault: Fault | None, comb: Comb) -> Evidence:
-        row, ratio = self.spectra.bank.rows[comb.row], self.speed.ratio
-        return Evidence(
-            fault=fault,
-            component=self.mount.component if self.mount and fault else None,
-            order=comb.order / ratio,
-            hertz=comb.order * self.spectra.rotation.rpm / 60,
-            strength=comb.strength,
-            depth=comb.depth,
-            is_suspect=weight(comb) >= SUSPECT,
-            channel=row.channel,
-            band=row.band,
-            lines=tuple(line._replace(order=line.order / ratio) for line in comb.lines),
-            current_prominence=self._in_current(fault, comb) if fault else None,
-        )
-
-    def view(self) -> View:
-        """Of the band that the leading family is strongest in; without one, the kurtogram's."""
-        comb = next(iter([*self.suspects, *self.others, *self.combs.values()]), None)
-        bank, ratio, mount = self.spectra.bank, self.speed.ratio, self.mount
-        spectra = bank.spectra
-        row = comb.row if comb else int(np.argmax(spectra.kurtosis * np.sqrt(spectra.share)))
-        of_channel = np.array([other.channel == bank.rows[row].channel for other in bank.rows])
-        lines = np.flatnonzero(spectra.power[row]).max(initial=1) + 1
-        cursors = {
-            fault: (
-                self.combs[fault].order / ratio
-                if fault in self.combs
-                else bearing.orders.of(fault),
-                bearing.sideband_order(fault, bearing.orders),
-            )
-            for bearing in ([mount.bearing] if mount else [])
+    def is_near(self) -> dict[Fault, BoolArray]:
+        """For each part, which families are clear and near its order."""
+        orders = self.survey.orders[:, None] / self.speed_of(None)
+        variants = self.mount.bearing.variants if self.mount else ()
+        return {
+            fault: self._is_clear
+            & (np.abs(orders / [v.of(fault) for v in variants] - 1) < _NEAR).any(axis=1)
             for fault in FAULTS
         }
+
+    def is_misplaced(self, fault: Fault) -> bool:
+        """Whether a race's family is further off than slip allows, at the given and true speed."""
+        shaft = self.survey.shaft
+        if self.mount is None or fault in ("ball", "cage") or not shaft.is_confirmed:
+            return False
+        expected = np.outer([1, shaft.ratio], [v.of(fault) for v in self.mount.bearing.variants])
+        errors = self.survey.orders[self.family_of(fault)] / expected - 1
+        return bool(np.abs(errors).min() > _MOST_SLIP)
+
+    @cached_property
+    def _is_clear(self) -> BoolArray:
+        families, heights = self.survey.families, self.survey.heights
+        prominence = around(heights.prominence[families.rows], families.lines)
+        return significance(prominence, heights.bank.averages) > CLEAR
+
+    @cached_property
+    def others(self) -> list[int]:
+        """The strongest families that are no part's, and no harmonic or sideband of another."""
+        survey = self.survey
+        lines = survey.families.lines.tolist()
+        explained = [
+            self.speed_of(None) * survey.per_order,
+            *(lines[f] for f in self.at_faults.values()),
+        ]
+        for fault, family in self.at_faults.items():
+            if self.probabilities[fault] >= THRESHOLDS.suspected:
+                step = self._spacing(fault, family) * survey.per_order
+                explained += [
+                    lines[family] + n * step
+                    for n in (-2, -1, 1, 2)
+                    if lines[family] > -n * step + 3
+                ]
+        others = []
+        for family in np.argsort(-survey.strengths.max(axis=0)).tolist():
+            if self._is_clear[family] and not any(
+                _is_harmonic(lines[family], of) for of in explained
+            ):
+                others.append(family)
+                explained.append(lines[family])
+        return others[:_MOST_OTHERS]
+
+    def _spacing(self, fault: Fault | None, family: int) -> float:
+        """The order of its sidebands. Those of the shaft may stand beside any family."""
+        return float((self.survey.cages if fault == "ball" else self.survey.speeds)[family])
+
+    def evidence(self, fault: Fault | None, family: int, *, speed: float) -> Evidence:
+        """Each line stands where its peak was measured."""
+        survey, bank = self.survey, self.survey.spectra.bank
+        row, first = int(survey.families.rows[family]), float(survey.families.lines[family])
+        steps = (
+            (0, -1, 1, -2, 2)
+            if fault not in (None, "cage")
+            and first > 2.2 * self._spacing(fault, family) * survey.per_order
+            else (0,)
+        )
+        places = [(harmonic, step) for step in steps for harmonic in range(1, HARMONICS + 1)]
+        expected = np.array(places) @ [first, self._spacing(fault, family) * survey.per_order]
+        peaks = peak_lines(bank.spectra.power[row], expected)
+        prominence = significance(around(survey.heights.prominence[row], peaks), bank.averages)
+        hertz = peaks / survey.per_order * survey.spectra.rotation.rpm / 60
+        lines: list[Line] = []
+        for index, place in enumerate(places):
+            is_there = prominence[index] > _LISTED and abs(peaks[index] - expected[index]) < 1.2
+            order = float(peaks[index] / survey.per_order / speed)
+            if is_there and all(abs(line.order - order) * survey.per_order > 0.5 for line in lines):
+                lines.append(Line(*place, order, float(hertz[index]), float(prominence[index])))
+        is_first_seen = bool(lines) and lines[0][:2] == (1, 0)
+        order = lines[0].order if is_first_seen else first / survey.per_order / speed
+        current = survey.spectra.current
+        return Evidence(
+            fault=fault,
+            component=self.component if fault else None,
+            probability=float(self.by_fault[fault][family]) if fault else None,
+            order=order,
+            hertz=order * speed * survey.spectra.rotation.rpm / 60,
+            strength=float(survey.strengths[:, family].max()),
+            depth=float(survey.total_depths[row, family]),
+            channel=bank.rows[row].channel,
+            band=bank.rows[row].band,
+            lines=tuple(lines),
+            current_prominence=current.at(order * speed, tolerance=0.002)
+            if current and fault
+            else None,
+        )
+
+    def view(self, family: int | None, evidence: Sequence[Evidence], *, speed: float) -> View:
+        """Of the band that this family is clearest in; without one, the kurtogram's choice."""
+        survey, bank = self.survey, self.survey.spectra.bank
+        spectra = bank.spectra
+        by_kurtosis = np.argmax(spectra.kurtosis * np.sqrt(spectra.share) * (spectra.share > 1e-3))
+        row = int(by_kurtosis if family is None else survey.families.rows[family])
+        of_channel = np.array([other.channel == bank.rows[row].channel for other in bank.rows])
+        lines = np.flatnonzero(spectra.power[row]).max(initial=1) + 1
+        strengths = np.zeros(len(bank.rows)) if family is None else survey.strengths[:, family]
         return View(
             shown=bank.rows[row],
-            rpm=self.spectra.rotation.rpm * ratio,
-            component=mount.component if mount else None,
-            orders=bank.orders[:lines] / ratio,
+            rpm=survey.spectra.rotation.rpm * speed,
+            component=self.component,
+            orders=bank.orders[:lines] / speed,
             depths=np.sqrt(spectra.power[row, :lines]),
-            noise_limit=np.sqrt(CLEAR * spectra.floor[row, :lines]),
+            noise_limit=np.sqrt(_clear_prominence(bank.averages) * spectra.floor[row, :lines]),
             rows=tuple(other for other in bank.rows if other.channel == bank.rows[row].channel),
             kurtosis=spectra.kurtosis[of_channel],
-            strength=comb.by_band[of_channel] if comb else np.zeros(of_channel.sum()),
-            cursors=cursors,
+            strength=strengths[of_channel],
+            cursors=self._cursors(evidence, speed),
         )
+
+    def _cursors(
+        self, evidence: Sequence[Evidence], speed: float
+    ) -> dict[Fault, tuple[float, float | None]]:
+        """At the measured order where a part has a family, and else at the calculated one."""
+        cursors: dict[Fault, tuple[float, float | None]] = {
+            fault: (self.mount.bearing.orders.of(fault), None) for fault in FAULTS if self.mount
+        }
+        for (fault, family), item in zip(self.at_faults.items(), evidence, strict=True):
+            # A damaged ball may show only at its spin or with the cage, away from its cursor.
+            if fault != "ball" or not self.mount or item.order > 0.75 * cursors[fault][0]:
+                spacing = self._spacing(fault, family) / speed
+                cursors[fault] = (item.order, spacing if item.sidebands else None)
+        return cursors
+
+
+def _is_harmonic(line: float, first: float) -> bool:
+    multiple = max(round(line / first), 1)
+    return abs(line - multiple * first) < 1 + 0.1 * multiple
+
+
+def _clear_prominence(averages: int) -> float:
+    trials = np.linspace(1, CLEAR, 200)
+    return float(np.interp(CLEAR, significance(trials, averages), trials))

@@ -1,115 +1,207 @@
-"""Searches each of a machine's bearings, and settles which of them a family of lines is from."""
+"""Searches each of a machine's bearings, and gathers their findings into one judgement."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from brinell.diagnosis.analysis import Analysis
-from brinell.diagnosis.evidence import MachineLine
-from brinell.diagnosis.finding import Finding, Severity, bearing_action, worst_first
+import numpy as np
+
+from brinell.diagnosis.analysis import Analysis, ShaftSpectra
+from brinell.diagnosis.evidence import Evidence, MachineLine
+from brinell.diagnosis.finding import Finding, worst_first
+from brinell.diagnosis.lines.attribution import is_echo, without_echoes
 from brinell.diagnosis.lines.bearing_search import BearingSearch
+from brinell.diagnosis.lines.heights import Heights
 from brinell.diagnosis.lines.judgement import JUDGE, LineJudgement
-from brinell.diagnosis.lines.rules import BEYOND_DOUBT, DOMINANT, weight
-from brinell.diagnosis.speed import find_speed
-from brinell.errors import option
-from brinell.machine import Fault
+from brinell.diagnosis.lines.known import KnownFamily, known_families
+from brinell.diagnosis.lines.ruling import doubts_of, findings_of
+from brinell.diagnosis.lines.speed import NAMEPLATE_ERROR, ShaftLines, shaft_lines
+from brinell.diagnosis.lines.survey import Survey
+from brinell.diagnosis.thresholds import THRESHOLDS
+from brinell.machine import Machine, Mount
 
-_SAME_LINE = 0.003
+_BELT_SLIP = 0.02
+
+
+@dataclass(frozen=True)
+class _Ruling:
+    """Of one bearing. `known` are the machine's own families in its shaft's spectra."""
+
+    search: BearingSearch
+    known: list[KnownFamily]
+    findings: list[Finding]
+
+    @property
+    def is_named(self) -> bool:
+        return any(finding.is_confirmed for finding in self.findings)
+
+    @cached_property
+    def leading_family(self) -> int | None:
+        search = self.search
+        return next(iter([*search.at_faults.values(), *search.others]), None)
+
+    @cached_property
+    def speed(self) -> float:
+        return self.search.speed_of(self.leading_family if self.is_named else None)
+
+    @cached_property
+    def evidence(self) -> list[Evidence]:
+        found = self.search.at_faults.items()
+        return [self.search.evidence(fault, family, speed=self.speed) for fault, family in found]
 
 
 def judge_lines(analysis: Analysis) -> LineJudgement:
     machine, rotation = analysis.machine, analysis.rotation
-    ratios = list(dict.fromkeys(mount.ratio for mount in machine.mounts)) or [1.0]
-    obstacles = {ratio: analysis.obstacle(ratio) for ratio in ratios}
-    if all(obstacles.values()):
-        return LineJudgement(reason=obstacles[ratios[0]], given_rpm=rotation.rpm)
-    speeds = [find_speed(analysis.spectra(r).bank) for r in ratios if not obstacles[r]]
-    speed = next((speed for speed in speeds if speed.is_confirmed), speeds[0])
-    searches = [
-        BearingSearch(analysis.spectra(mount.ratio if mount else 1.0), speed, machine, mount)
-        for mount in machine.mounts or [None]
-        if not obstacles[mount.ratio if mount else 1.0]
+    mounts: Sequence[Mount | None] = machine.mounts or [None]
+    obstacles = [analysis.obstacle(_ratio_of(mount)) for mount in mounts]
+    if all(obstacles):
+        return LineJudgement(reason=obstacles[0], given_rpm=rotation.rpm)
+    visible = [mount for mount, obstacle in zip(mounts, obstacles, strict=True) if not obstacle]
+    shafts = _shafts(analysis, dict.fromkeys(map(_ratio_of, visible)))
+    rulings = [_ruling(machine, mount, *shafts[_ratio_of(mount)]) for mount in visible]
+    rulings.sort(key=lambda r: (r.is_named, max(r.search.probabilities.values())), reverse=True)
+    findings = without_echoes([f for ruling in rulings for f in ruling.findings], machine)
+    named, first = [finding for finding in findings if finding.is_confirmed], rulings[0]
+    unseen = [
+        f"Of {m.component}: {why}" for m, why in zip(mounts, obstacles, strict=True) if m and why
     ]
-    searches.sort(key=lambda search: -max(map(weight, search.combs.values()), default=0))
-    findings = _without_echoes([finding for s in searches for finding in _findings(s)])
-    reasons = [search.ruling.reason for search in searches] if machine.mounts else [_no_bearing()]
-    reasons += [
-        f"Of {m.component}: {obstacles[m.ratio]}" for m in machine.mounts if obstacles[m.ratio]
+    reason = None if named else next(_reasons(rulings, findings, unseen), None)
+    sound = min(THRESHOLDS.surest, *(ruling.search.odds.sound for ruling in rulings))
+    # The speed is best known from a shaft whose own lines show.
+    clearest = max(rulings, key=lambda ruling: ruling.search.survey.shaft.proof)
+    rpm = (
+        clearest.search.survey.spectra.rotation.rpm
+        * clearest.speed
+        / _ratio_of(clearest.search.mount)
+    )
+    notes = [
+        *(d for r in rulings for d in r.search.survey.spectra.doubts),
+        *analysis.notes,
+        *unseen,
     ]
-    named = [finding for finding in findings if finding.is_confirmed]
-    reason = None if named else next(filter(None, reasons), None)
-    if not named and any(finding.severity > 1 for finding in findings):
-        reason = reason or _either(findings)
-    confidences = [f.confidence for f in named] or [s.ruling.confidence for s in searches]
-    doubts = (doubt for search in searches for doubt in search.spectra.doubts)
-    rpm, first = rotation.rpm * speed.ratio, searches[0]
+    notes += _remarks(machine, rotation.rpm, rpm)
     return LineJudgement(
-        findings=worst_first(findings),
-        confidence=0.0 if reason else min(confidences),
+        findings=worst_first([*findings, *_gear_findings(rulings, machine)]),
+        confidence=0.0 if reason else min((f.confidence for f in named), default=sound),
         reason=reason,
-        notes=tuple(note for note in dict.fromkeys([*doubts, *analysis.notes]) if note != reason),
+        sound=sound,
+        probabilities={
+            f: max(r.search.probabilities[f] for r in rulings) for f in first.search.probabilities
+        },
+        notes=tuple(note for note in dict.fromkeys(notes) if note != reason),
         rpm=rpm,
         given_rpm=rotation.rpm,
-        speed_confirmed=speed.is_confirmed,
+        speed_confirmed=clearest.search.survey.shaft.is_confirmed or clearest.speed != 1,
         order_tracked=rotation.varies,
         evidence=tuple(
-            s.evidence(fault, comb) for s in searches for fault, comb in s.combs.items()
+            item
+            for ruling in rulings
+            for item in ruling.evidence
+            if not any(is_echo(item, finding.evidence[0]) for finding in named)
         ),
-        other_orders=tuple(first.evidence(None, comb) for comb in first.others),
-        machine_lines=tuple(MachineLine(k.name, k.order * rpm / 60) for k in machine.known_lines),
-        view=first.view(),
+        other_orders=tuple(
+            first.search.evidence(None, f, speed=first.speed) for f in first.search.others
+        ),
+        machine_lines=tuple(_machine_lines(machine, first, rpm)),
+        view=first.search.view(first.leading_family, first.evidence, speed=first.speed),
     )
 
 
-def _no_bearing() -> str:
-    return (
-        "Without the bearing's geometry, no line can be put down to one of its parts. "
-        f"Pass {option('bearing')} or {option('orders')}."
-    )
+def _ratio_of(mount: Mount | None) -> float:
+    return mount.ratio if mount else 1.0
 
 
-def _either(findings: Sequence[Finding]) -> str:
-    places = " or ".join(f"{f.fault} in {f.component}" for f in findings if f.severity > 1)
-    return f"There is damage, but its lines fit {places} alike. Inspect them."
+def _shafts(
+    analysis: Analysis, ratios: Iterable[float]
+) -> dict[float, tuple[ShaftSpectra, ShaftLines]]:
+    """A shaft whose own lines prove its speed proves that of the others too."""
+    shafts = {r: (analysis.spectra(r), shaft_lines(analysis.spectra(r).bank)) for r in ratios}
+    proof = max((lines for _, lines in shafts.values()), key=lambda lines: lines.proof)
+    for ratio, (spectra, lines) in shafts.items():
+        if proof.is_confirmed and lines is not proof:
+            corrected = spectra.at_true_speed(proof.ratio)
+            shafts[ratio] = corrected, shaft_lines(corrected.bank, reach=_BELT_SLIP)
+    return shafts
 
 
-def _findings(search: BearingSearch) -> Iterator[Finding]:
-    if (mount := search.mount) is None:
-        return
-    ruling = search.ruling
-    for fault in ruling.faults or ruling.suspects:
-        comb = search.combs[fault]
-        is_plain = bool(ruling.faults) or weight(comb) >= BEYOND_DOUBT
-        severity: Severity = 1 if not is_plain else 3 if comb.strength >= DOMINANT else 2
-        # A thrust bearing's races are passed at the same rate.
-        is_either_race = mount.bearing.orders.is_thrust and fault in ("inner", "outer")
-        names: tuple[Fault, ...] = ("inner", "outer") if is_either_race else (fault,)
-        for name in names:
-            yield Finding(
-                fault=name,
-                component=mount.component,
-                shaft=mount.shaft,
-                severity=severity,
-                confidence=ruling.confidence / len(names) if ruling.faults else 0.0,
-                action=bearing_action(severity),
-                is_confirmed=bool(ruling.faults) and not is_either_race,
-                judges=(JUDGE,),
-                evidence=(search.evidence(fault, comb),),
-            )
+def _ruling(
+    machine: Machine, mount: Mount | None, spectra: ShaftSpectra, shaft: ShaftLines
+) -> _Ruling:
+    known = known_families(spectra, shaft, machine, _ratio_of(mount))
+    component = mount.component if mount else f"a bearing on the {machine.known_lines[0].name}"
+
+    def searched(masked: list[KnownFamily]) -> BearingSearch:
+        lines = np.logical_or.reduce([family.lines for family in masked]) if masked else None
+        survey = Survey(
+            spectra, Heights(spectra.bank, lines), shaft, mount.bearing if mount else None
+        )
+        return BearingSearch(survey, mount, component)
+
+    search = searched(known)
+    findings = findings_of(search)
+    if known and not findings:
+        # The machine's own lines are no evidence, but they may cover a fault's.
+        covered = (f for f in findings_of(searched([])) if f.is_confirmed)
+        action = "Its lines fall on the machine's own. Measure for longer, or with a tachometer."
+        findings = [replace(f, is_confirmed=False, severity=1, action=action) for f in covered]
+    return _Ruling(search, known, findings)
 
 
-def _without_echoes(findings: Sequence[Finding]) -> list[Finding]:
-    """One family of lines may fit two bearings. It is that one's which explains more of them."""
+def _reasons(
+    rulings: Sequence[_Ruling], findings: Sequence[Finding], unseen: Sequence[str]
+) -> Iterator[str]:
+    plain = [finding for finding in findings if finding.severity > 1]
+    if len({finding.component for finding in plain}) > 1:
+        places = " or ".join(f"{finding.fault} in {finding.component}" for finding in plain)
+        yield f"There is damage, but its lines fit {places} alike. Inspect them."
+    for ruling in rulings:
+        yield from doubts_of(ruling.search, ruling.findings)
+    yield from unseen
 
-    def shares_lines(finding: Finding, other: Finding) -> bool:
-        mine, theirs = finding.evidence[0], other.evidence[0]
-        lines = (line.order / theirs.order * theirs.hertz for line in theirs.lines)
-        is_there = any(abs(hertz / mine.hertz - 1) < _SAME_LINE for hertz in lines)
-        return is_there and finding.component != other.component
 
-    kept = []
-    for finding in findings:
-        rivals = [len(f.evidence[0].lines) for f in findings if shares_lines(finding, f)]
-        count = len(finding.evidence[0].lines)
-        if count >= max(rivals, default=0):
-            kept.append(replace(finding, is_confirmed=False) if count in rivals else finding)
-    return kept
+def _gear_findings(rulings: Sequence[_Ruling], machine: Machine) -> list[Finding]:
+    """Deep impacts once a turn of a geared shaft leave the bearings sound, but not the machine."""
+    geared = {
+        name for shaft in machine.shafts if shaft.teeth for name in (shaft.name, shaft.driven_by)
+    }
+    struck = {
+        family.line.shaft: family.line.name
+        for ruling in rulings
+        for family in ruling.known
+        if family.line.kind == "shaft"
+        and family.line.shaft in geared
+        and family.strength >= THRESHOLDS.unexplained
+    }
+    action = "It knocks once a turn. Inspect its teeth."
+    return [
+        Finding(
+            fault="gear",
+            component=f"the gear on the {name}",
+            shaft=shaft,
+            severity=1,
+            confidence=0.5,
+            action=action,
+            is_confirmed=False,
+            judges=(JUDGE,),
+        )
+        for shaft, name in struck.items()
+    ]
+
+
+def _machine_lines(machine: Machine, ruling: _Ruling, rpm: float) -> Iterator[MachineLine]:
+    """Where they were measured, or else where they should lie."""
+    shaft_hertz = ruling.search.survey.spectra.rotation.rpm / 60
+    measured = {family.line.name: family.order * shaft_hertz for family in ruling.known}
+    for line in machine.known_lines:
+        yield MachineLine(line.name, measured.get(line.name, line.order * rpm / 60))
+
+
+def _remarks(machine: Machine, given_rpm: float, rpm: float) -> Iterator[str]:
+    if abs(rpm / given_rpm - 1) > 1.5 * NAMEPLATE_ERROR:
+        yield f"The shaft seems to turn at {rpm:.0f} rpm, not {given_rpm:.0f}. Check the speed."
+    for bearing in (mount.bearing for mount in machine.mounts if mount.bearing.is_estimated):
+        counts = [round(orders.bpfo + orders.bpfi) for orders in bearing.variants]
+        yield (
+            f"The geometry of {bearing.name} is estimated from its outer size, with {min(counts)} "
+            f"to {max(counts)} rolling elements. Its maker's orders would make the verdict surer."
+        )

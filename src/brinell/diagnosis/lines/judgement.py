@@ -5,6 +5,7 @@ from typing import Any
 
 from brinell.diagnosis.evidence import Evidence, MachineLine, View
 from brinell.diagnosis.finding import Judgement
+from brinell.machine import Fault
 
 JUDGE = "the envelope spectrum"
 
@@ -15,12 +16,16 @@ class LineJudgement(Judgement):
 
     Attributes
     ----------
+    probabilities
+        That each part shows damage, in the bearing where that is likeliest.
+    sound
+        The probability that the bearings have no damage, seen or unseen.
     rpm
         The first shaft's mean speed. It is refined from `given_rpm` if `speed_confirmed`.
     order_tracked
         Whether the speed varied, so that the spectra were taken by shaft angle.
     evidence
-        The families of lines at the bearings' orders, strongest first.
+        The families of lines at the bearings' orders, likeliest first.
     other_orders
         The strongest families that match no bearing.
     machine_lines
@@ -28,6 +33,8 @@ class LineJudgement(Judgement):
     """
 
     judge: str = JUDGE
+    probabilities: dict[Fault, float] = field(default_factory=dict)
+    sound: float | None = None
     notes: tuple[str, ...] = ()
     rpm: float | None = None
     given_rpm: float | None = None
@@ -39,8 +46,9 @@ class LineJudgement(Judgement):
     view: View | None = field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        names = "verdict confidence reason notes rpm given_rpm speed_confirmed order_tracked"
+        names = "verdict confidence reason probabilities sound notes rpm given_rpm speed_confirmed"
         return {name: getattr(self, name) for name in names.split()} | {
+            "order_tracked": self.order_tracked,
             "evidence": [item.to_dict() for item in self.evidence],
             "other_orders": [item.to_dict() for item in self.other_orders],
             "machine_lines": [line._asdict() for line in self.machine_lines],

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from brinell._support.settings import Settings
-from brinell.diagnosis.lines.rules import SUSPECT
 from brinell.diagnosis.signal_checks import STOPPED_RPM
 from brinell.machine import FAULTS, UNCERTAIN
 from brinell.monitoring.tracking.remaining_life import remaining_life
@@ -24,6 +23,8 @@ _SPEED_RANGE = 1.1
 # Twice the amplitude: a sensor that much louder than an alarmed one has a source of its own.
 _OWN_LOUDNESS = 4.0
 _MOST_RISES = 200
+# The lines of a sound bearing seldom reach this strength.
+_NOTABLE = 0.25
 LEVEL = "level"
 _OF_LEVEL = Sign(fault=UNCERTAIN, is_vague=True)
 
@@ -169,7 +170,7 @@ class Tracker(BaseModel):
         """The power of a fault's impacts, or of all that is new, over the healthy power."""
         power = (self.watches[name].rise or 1) ** 2
         strength = max(measured.strengths.values(), default=0)
-        return power * min(strength, 1) if strength >= SUSPECT else max(power - 1, 0) / 4
+        return power * min(strength, 1) if strength >= _NOTABLE else max(power - 1, 0) / 4
 
     def _judge(self, name: str, running: dict[str, Measurement], snapshot: Snapshot) -> list[Event]:
         watch, events = self.watches[name], self._clear(name, running[name], snapshot)
@@ -208,7 +209,7 @@ class Tracker(BaseModel):
                 continue  # At a speed with no baseline, the level says nothing.
             is_calm = (
                 cause not in watch.signs[-1]
-                and measured.strengths.get(cause, 0) < SUSPECT
+                and measured.strengths.get(cause, 0) < _NOTABLE
                 and (watch.rise or 1) < _CLEARING_RISE
             )
             watch.alarms[cause] = watch.alarms[cause] + 1 if is_calm else 0

@@ -1,0 +1,1 @@
+"""Rebuilds the judge that Brinell ships, from simulated machines alone. `make judge` runs it."""
