@@ -10,6 +10,7 @@ from scipy import fft
 
 from brinell import dsp
 from brinell._support.arrays import ComplexArray, FloatArray, IntArray
+from brinell._support.memory import warm_up_memory
 from brinell._support.progress import track
 from brinell.diagnosis.rotation import Rotation, Stretch
 from brinell.recording import Channel
@@ -93,6 +94,7 @@ def envelope_bank(
     channels: Sequence[Channel], rotation: Rotation, *, fault_order: float, top_order: float
 ) -> EnvelopeBank:
     """Of channels at one rate. Every band is wide enough for a few harmonics of `fault_order`."""
+    warm_up_memory()
     rate = channels[0].rate
     narrowest = 4 * fault_order * rotation.rpm / 60
     levels = int(np.clip(1 + math.log2(rate / 2 / narrowest), 1, _MOST_LEVELS))

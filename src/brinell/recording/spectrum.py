@@ -11,10 +11,12 @@ def power_spectrum(channel: Channel) -> tuple[FloatArray, FloatArray]:
     from scipy import fft
 
     segment = min(1 << int(np.ceil(np.log2(2 * channel.rate))), len(channel), 1 << 20)
-    taper = np.hanning(segment + 2)[1:-1]
+    taper = np.square(np.sin(np.arange(1, segment + 1, dtype=np.float32) * (np.pi / (segment + 1))))
     count = -(-2 * (len(channel) - segment) // segment) + 1
     power = np.zeros(segment // 2 + 1)
     for start in np.linspace(0, len(channel) - segment, count).astype(int).tolist():
-        part = channel.read(start, start + segment).astype(np.float64)
-        power += np.abs(fft.rfft((part - part.mean()) * taper)) ** 2
-    return fft.rfftfreq(segment, 1 / channel.rate), 2 * power / (count * segment * (taper @ taper))
+        part = channel.read(start, start + segment)
+        lines = fft.rfft((part - part.mean()) * taper)
+        power += np.square(np.abs(lines), dtype=np.float64)
+    gain = count * segment * float(np.square(taper).sum())
+    return fft.rfftfreq(segment, 1 / channel.rate), 2 * power / gain

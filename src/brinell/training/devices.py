@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -43,14 +42,6 @@ def seeded(seed: int) -> Iterator[None]:
     with torch.random.fork_rng(devices=[0] if torch.cuda.is_initialized() else []):
         torch.manual_seed(seed)
         yield
-
-
-def warm_up_memory() -> None:
-    """Frees one large block, after which glibc reuses each step's maps and does not fault them in.
-
-    That saves a fifteenth of a large network's time, and sets nothing in the process.
-    """
-    np.empty(31 << 20, np.uint8)
 
 
 def placed(network: Network[Any]) -> Network[Any]:

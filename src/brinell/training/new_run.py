@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from brinell._support.files import PathLike
+from brinell._support.memory import warm_up_memory
 from brinell._support.progress import say
 from brinell.datasets import Data, SplitName
 from brinell.errors import option
@@ -14,7 +15,7 @@ from brinell.models import Network
 from brinell.recording import Kind
 from brinell.training import run_folder
 from brinell.training.checkpoint import History
-from brinell.training.devices import best_device, placed, warm_up_memory
+from brinell.training.devices import best_device, placed
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, logits_of
 from brinell.training.planning import Request, lasting_name, plan, with_epochs

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from brinell._support.files import PathLike
+from brinell._support.memory import warm_up_memory
 from brinell._support.progress import say
 from brinell.datasets import Data
 from brinell.errors import BrinellError, option, unknown
@@ -20,7 +21,7 @@ from brinell.training.compression.channels import (
     strongest_channels,
     with_channels,
 )
-from brinell.training.devices import placed, warm_up_memory
+from brinell.training.devices import placed
 from brinell.training.evaluation import corpus_of
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, validation_accuracy
