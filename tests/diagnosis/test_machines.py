@@ -47,6 +47,14 @@ def test_a_known_line_is_labelled_and_is_no_evidence():
     assert "Out shaft" in [trace.name for trace in found.plot().data]
 
 
+def test_a_gear_that_knocks_once_a_turn_is_a_suspect():
+    wheel = Shaft("out", driven_by="in", teeth=(22, 45))
+    gearbox = Machine([Shaft("in", ["6205"]), wheel], rpm=RPM)
+    found = brinell.diagnose(struck(22 / 45 * RPM / 60, level=30), rate=RATE, machine=gearbox)
+    assert [(f.fault, f.shaft) for f in found.findings] == [("gear", "out")]
+    assert found.state != "fault" and found.condition == "watch"
+
+
 def test_a_shaft_that_has_hardly_turned_keeps_the_machine_from_being_good():
     slow = Shaft("drum", ["6203"], driven_by="motor", ratio=0.02)
     found = brinell.diagnose(

@@ -27,7 +27,7 @@ class Finding:
     Attributes
     ----------
     fault
-        `inner`, `outer`, `ball`, `cage`, `sensor`, or a label of the user's model.
+        `inner`, `outer`, `ball`, `cage`, `gear`, `sensor`, or a label of the user's model.
     component
         Where it is, in words. `shaft` names its shaft, if the judge can tell.
     severity

@@ -90,12 +90,13 @@ def speed_in_words(physical: LineJudgement) -> str:
 
 def reading(physical: LineJudgement, item: Evidence) -> str:
     """What a family of lines means for this verdict."""
-    named = {(finding.fault, finding.component) for finding in physical.named}
-    if (item.fault, item.component) in named:
+    place = (item.fault, item.component)
+    findings = [f for f in physical.findings for e in f.evidence if (e.fault, e.component) == place]
+    if any(finding.is_confirmed for finding in findings):
         words = "damage"
-    elif item.fault == "cage" and named:
+    elif item.fault == "cage" and physical.named:
         words = "comes with the damage"
-    elif item.is_suspect:
+    elif item.is_suspect or findings:
         words = "suspect" if item.fault else "unexplained"
     else:
         words = "unlikely to be damage" if item.fault else "weak"

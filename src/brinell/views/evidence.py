@@ -27,18 +27,20 @@ def envelope(physical: LineJudgement, *, hertz: bool) -> Figure:
     (depths, step), (limit, _) = peak_hold(view.depths), peak_hold(view.noise_limit)
     spacing, last = step * float(view.orders[1]) * scale, float(view.orders[-1])
     top = 1.08 * float(max(depths[1:].max(), np.median(limit)))
-    suspects = [
-        e.fault for e in physical.evidence if e.is_suspect and e.component == view.component
+    shown = [
+        item.fault
+        for finding in physical.named or physical.findings
+        for item in finding.evidence
+        if item.component == view.component
     ]
-    named = [finding.fault for finding in physical.named if finding.component == view.component]
     traces = []
     for fault, (order, sideband) in view.cursors.items():
         name, colour = _CURSORS[fault]
-        is_shown = fault in (named or suspects) or not (named or suspects or fault == "cage")
+        is_shown = fault in shown or not (shown or fault == "cage")
         harmonics = order * np.arange(1, 6)
         shared = {"legendgroup": fault, "visible": is_shown or "legendonly", "name": name}
         traces.append(_cursors(harmonics * scale, top, colour, "solid") | shared)
-        if sideband and fault in (named or suspects):
+        if sideband and fault in shown:
             sides = (harmonics[:, None] + sideband * np.array([-2, -1, 1, 2])).ravel()
             sides_shown = shared | {"name": "its sidebands"}
             traces.append(_cursors(sides * scale, 0.6 * top, colour, "dot") | sides_shown)
@@ -71,7 +73,7 @@ def band_map(view: View) -> Figure:
         ]
         for level in range(levels)
     ]
-    figure = chart([], x="Frequency (Hz)", y="Width of band (Hz)")
+    figure = chart([], x="Hz", y="Width of band (Hz)")
     layout = figure["layout"]
     ticks = {
         "tickvals": list(range(levels)),
@@ -94,7 +96,7 @@ def band_map(view: View) -> Figure:
                 "zmin": 0,
                 "zmax": max(float(values.max()), least_top),
                 "colorscale": BLUES,
-                "colorbar": {"x": bar, "thickness": 10, "title": {"text": title, "side": "top"}},
+                "colorbar": {"x": bar, "thickness": 10},
                 "name": title,
             }
         )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brinell.diagnosis.evidence import Evidence
-from brinell.diagnosis.finding import Finding
+from brinell.diagnosis.finding import Finding, bearing_action
+from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.machine import Machine
 
 _SAME_LINE = 0.003
@@ -34,7 +35,16 @@ def without_echoes(findings: Sequence[Finding], machine: Machine) -> list[Findin
             kept[index : index + 1] = (
                 replace(one, is_confirmed=False, confidence=0.5) for one in (rival, finding)
             )
-    return kept
+    return _beside_named(kept) if any(finding.is_confirmed for finding in kept) else kept
+
+
+def _beside_named(findings: Sequence[Finding]) -> list[Finding]:
+    """One damaged bearing makes the whole signal unsound, which says nothing of the others."""
+    return [
+        f if f.is_confirmed else replace(f, severity=1, action=bearing_action(1))
+        for f in findings
+        if f.is_confirmed or f.confidence >= THRESHOLDS.suspected
+    ]
 
 
 def _fits_both(finding: Finding, other: Finding) -> bool:

@@ -13,6 +13,7 @@ from brinell.errors import option
 from brinell.machine import FAULTS, PARTS, Fault
 
 _RACES: tuple[Fault, ...] = ("inner", "outer")
+_ELSEWHERE = "Find the bearing whose orders fit these lines."
 
 
 def findings_of(search: BearingSearch) -> list[Finding]:
@@ -40,7 +41,7 @@ def findings_of(search: BearingSearch) -> list[Finding]:
                 shaft=search.mount.shaft if search.mount else None,
                 severity=severity,
                 confidence=min(probabilities[fault], THRESHOLDS.surest),
-                action=bearing_action(severity),
+                action=_ELSEWHERE if search.is_misplaced(fault) else bearing_action(severity),
                 is_confirmed=bool(named),
                 judges=(JUDGE,),
                 evidence=(evidence,),
@@ -146,11 +147,11 @@ def _faint_lines_that_count(search: BearingSearch) -> Iterator[str]:
     if search.mount is None:
         return
     orders, current = search.mount.bearing.orders, search.survey.spectra.current
-    near = [fault for fault in FAULTS if search.is_near[fault].any()]
+    near = " and ".join(PARTS[fault] for fault in FAULTS if search.is_near[fault].any())
     if orders.is_geared and near:
         yield (
-            f"There are faint lines at the order of {PARTS[near[0]]}. A planet's bearing reaches "
-            "the sensor only through the gears, so they may be damage. Follow it with a trend."
+            f"There are faint lines of {near}. By its orders this bearing lies behind gears, which "
+            "pass on little of its damage. Follow it with a trend."
         )
     speed = search.speed_of(None)
     in_current = [
