@@ -1,4 +1,4 @@
-"""Machines that are apt to fool the verdict. Most are made by hand, not by the judge's simulator."""
+"""Machines that are apt to fool the verdict. Most do not come from the judge's simulator."""
 
 from collections import Counter
 from dataclasses import replace

@@ -137,7 +137,7 @@ def test_a_fault_that_does_not_fit_the_given_bearing_is_not_put_down_to_it(real)
 
 def test_one_damaged_bearing_condemns_no_other(real):
     files = [real / f"cwru/{number}.mat" for number in (105, 130, 169, 209, 234, 258)]
-    for found in brinell.diagnose(files, rate=12_000, bearing="SKF 6205, SKF 6203, NU 206"):
+    for found in brinell.diagnose(files, rate=12_000, bearing="SKF 6205, SKF 6203, 22205"):
         (plain,) = (finding for finding in found.findings if finding.severity > 1)
         assert "6205" in plain.component
 
