@@ -40,12 +40,7 @@ def known_families(
     if not lines and not spectra.current:
         return []
     bank, highest, found = spectra.bank, Heights(spectra.bank).highest, []
-    faults = [
-        o.of(f) * m.ratio / ratio
-        for m in machine.mounts
-        for o in m.bearing.variants
-        for f in FAULTS
-    ]
+    faults = _fault_orders(machine, ratio)
     speed, doubt = (shaft.ratio, 0.001) if shaft.is_confirmed else (1.0, NAMEPLATE_ERROR)
     searches = [
         (line, line.order / ratio * speed, doubt) for line in lines if line.kind != "supply"
@@ -63,6 +58,16 @@ def known_families(
     return found
 
 
+def _fault_orders(machine: Machine, ratio: float) -> list[float]:
+    """Of all its bearings, in orders of the shaft that turns `ratio` times as fast as the first."""
+    return [
+        orders.of(fault) * mount.ratio / ratio
+        for mount in machine.mounts
+        for orders in mount.bearing.variants
+        for fault in FAULTS
+    ]
+
+
 def _twice_the_supply(
     spectra: ShaftSpectra, shaft: ShaftLines, machine: Machine, ratio: float
 ) -> float | None:
@@ -73,12 +78,7 @@ def _twice_the_supply(
         return None
     per_order, synchronous = spectra.bank.lines_per_order, machine.poles / ratio * shaft.ratio
     lines = np.arange(synchronous * per_order, synchronous * (1 + _MOTOR_SLIP) * per_order, 0.25)
-    bearings = [
-        o.of(f) * m.ratio / ratio * shaft.ratio
-        for m in machine.mounts
-        for o in m.bearing.variants
-        for f in FAULTS
-    ]
+    bearings = [order * shaft.ratio for order in _fault_orders(machine, ratio)]
     heights = between(shaft.spectrum, lines)
     order = float(lines[heights.argmax()] / per_order)
     # A bearing's line shows in the signal's own spectrum too.

@@ -11,7 +11,6 @@ from brinell.simulation.hostile.scene import Scene
 
 # The races are named by what they do, so that these hold whichever ring turns.
 Part = Literal["fixed", "turning", "ball", "cage"]
-PARTS: tuple[Part, ...] = ("fixed", "turning", "ball", "cage")
 
 
 @dataclass(frozen=True)
