@@ -33,6 +33,21 @@ CASES = (
     _diagnose("diagnose, WAV at 51.2 kHz", ("1 min", "10 min"), "{wav}", "check({wav})"),
     _diagnose("diagnose, folder", ("100 files", "1,000 files"), "{files}", "check_folder({files})"),
     Case(
+        "diagnose, changing speed in a range",
+        ("1 min", "10 min"),
+        "diagnose {crane} --rpm 600-2500 --bearing 6205",
+        "diagnose({crane}, rpm=(600, 2500), bearing=6205)",
+        "check({crane})",
+    ),
+    Case(
+        "diagnose, the same with its log",
+        ("1 min", "10 min"),
+        "diagnose {logged} --bearing 6205",
+        "diagnose({logged}, bearing=6205)",
+        "check({crane})",
+    ),
+    _diagnose("diagnose, the same held steady", ("1 min", "10 min"), "{steady}", "check({steady})"),
+    Case(
         "diagnose --report",
         ("10 s", "100 s"),
         "diagnose {mat} --rpm 1480 --bearing 6205 --report {out}",

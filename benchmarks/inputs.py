@@ -71,6 +71,29 @@ class Inputs:
         soundfile.write(path.with_suffix(".wav"), np.tile(minute, self.scale), 51_200, "FLOAT")
         return path.with_suffix(".wav")
 
+    def _crane(self, path: Path) -> Path:
+        """At 25.6 kHz, with a speed that keeps changing. Its log lies beside it."""
+        rng = np.random.default_rng(SEED)
+        machine = random_rig(rng, orders=orders_of(6205), label=LABELS[2])
+        made = record(machine, rng, seconds=60 * self.scale, rate=25_600, current=False)
+        housing, speed = made.channels
+        soundfile.write(path.with_suffix(".wav"), housing.samples, 25_600, "FLOAT")
+        log = {"time": np.arange(len(speed)) / speed.rate, "rpm": speed.samples}
+        pl.DataFrame(log).write_csv(path.with_suffix(".csv"))
+        return path.with_suffix(".wav")
+
+    def _logged(self, path: Path) -> Path:
+        crane = self["crane"]
+        rows = (f"{file},a" for file in (crane, Path(str(crane)).with_suffix(".csv")))
+        lines = ["path,recording,bearing", *(f"{row},6205" for row in rows)]
+        path.with_suffix(".csv").write_text("\n".join(lines), encoding="utf-8")
+        return path.with_suffix(".csv")
+
+    def _steady(self, path: Path) -> Path:
+        samples = _vibration(0, seconds=60 * self.scale, rate=25_600)
+        soundfile.write(path.with_suffix(".wav"), samples, 25_600, "FLOAT")
+        return path.with_suffix(".wav")
+
     def _clip(self, path: Path) -> Path:
         """At the rate of the models' training data."""
         samples = _vibration(0, seconds=60 * self.scale, rate=12_800)

@@ -26,6 +26,7 @@ from brinell.io.reading import READERS
 from brinell.models import MODELS, Model
 from brinell.monitoring.plant_file import PlantConfig, read_config
 from brinell.monitoring.sources import payload
+from tests.helpers.moves import HOISTING, Moving
 from tests.helpers.signals import DRUM_OUTER, OUTER, RATE, RPM, struck
 
 ROOT = Path(__file__).parent.parent
@@ -56,6 +57,7 @@ def readers_files(tmp_path_factory):
     (folder / "other-rig.csv").write_text(re.sub(r"(?m)^(?=\w+\.npz)", "other/", other))
     signals = {"pump.wav": OUTER, "new.wav": struck(1, level=0), "route/fan.wav": OUTER}
     signals |= {"route/pump.wav": struck(1, level=0), "drum.wav": DRUM_OUTER}
+    signals |= {"hoist.wav": Moving(HOISTING).vibration.samples}
     signals |= {f"snapshots/2026-03-0{day}.wav": OUTER for day in range(1, 5)}
     for name, samples in signals.items():
         (folder / name).parent.mkdir(exist_ok=True)

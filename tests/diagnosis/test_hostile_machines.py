@@ -9,7 +9,7 @@ import pytest
 
 import brinell
 from brinell import Geometry
-from brinell.diagnosis.lines.network import WEIGHTS_FILE
+from brinell.diagnosis.networks import WEIGHTS_FILE
 from brinell.simulation import random_rig, record
 from brinell.simulation.hostile import hostile_case
 from tests.helpers.signals import RATE, RPM, diagnose, struck

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import signal
 
 import brinell
-from brinell import BrinellError, Channel, Recording, dsp
+from brinell import Channel, Recording, dsp
 from brinell.machine import orders_of
 from tests.helpers.signals import (
     BEARING,
@@ -125,12 +125,10 @@ def test_a_plain_fault_is_named_despite_clipping_or_a_dead_neighbour():
     assert ["clipped" in found.physical.notes[0], "dead" in found.physical.notes[1]] == [True, True]
 
 
-def test_a_stopped_machine_and_a_missing_speed():
+def test_a_stopped_machine():
     still = Channel("rpm", np.zeros(50), 10, "speed")
     recording = Recording((Channel("x", HEALTHY, RATE), still))
     assert "stopped" in brinell.diagnose(recording, bearing=BEARING).reason
-    with pytest.raises(BrinellError, match="rpm="):
-        diagnose(OUTER, rpm=None)
 
 
 def test_current_adds_its_sidebands():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import brinell
-from brinell import BrinellError, Channel, Machine, Recording, Sensor, Shaft
+from brinell import Channel, Machine, Recording, Sensor, Shaft
 from tests.helpers.signals import (
     DRUM_OUTER,
     HEALTHY,
@@ -81,9 +81,11 @@ def test_two_bearings_that_fit_the_same_lines_are_both_named():
 
 def test_a_recordings_own_speed_goes_before_the_machines():
     machine = Machine([Shaft(bearings=[6205])], rpm=(300, 1500))
-    assert brinell.diagnose(OUTER, rate=RATE, rpm=RPM, machine=machine).verdict == "outer"
-    with pytest.raises(BrinellError, match=r"only a range\. Pass rpm="):
-        brinell.diagnose(OUTER, rate=RATE, machine=machine)
+    found = [brinell.diagnose(OUTER, rate=RATE, rpm=rpm, machine=machine) for rpm in (RPM, None)]
+    assert [(f.verdict, f.speed.source) for f in found] == [
+        ("outer", "given"),
+        ("outer", "vibration"),
+    ]
 
 
 def test_a_channel_that_the_machine_does_not_list_is_left_out_openly():

@@ -113,7 +113,6 @@ def test_a_planets_orders_are_taken_as_they_are():
 def test_a_turning_outer_ring_speeds_the_cage_and_takes_the_sidebands(typed):
     (bearing,) = bearings_of(typed)
     assert (bearing.orders.bpfo, bearing.orders.ftf) == pytest.approx((3.585, 0.6017), abs=1e-3)
-    assert [bearing.sideband_order(f, bearing.orders) for f in ("outer", "inner")] == [1, None]
 
 
 @pytest.mark.parametrize(

@@ -280,7 +280,7 @@ def test_a_plant_has_a_catalogue_and_its_messages_name_its_keys(tmp_path):
     (tmp_path / "plant.toml").write_text(f"catalogue = 'own.csv'\n{entry}")
     plant = Plant(read_config(tmp_path / "plant.toml"), tmp_path / "plant.toml")
     assert plant.diagnosers["pump"].machine.only_orders.bpfo == 3.585
-    feed(plant, 0, OUTER)
+    feed(plant, 0, np.random.default_rng(0).normal(size=len(OUTER)))
     assert "Pass `rpm` in the plant file" in plant.history.rejects()[1][0][2]
     plant.history.close()
 

@@ -3,5 +3,6 @@
 from brinell.diagnosis.diagnoser import Diagnoser
 from brinell.diagnosis.finding import Finding
 from brinell.diagnosis.result import Diagnoses, Diagnosis
+from brinell.diagnosis.speed import Speed
 
-__all__ = ["Diagnoser", "Diagnoses", "Diagnosis", "Finding"]
+__all__ = ["Diagnoser", "Diagnoses", "Diagnosis", "Finding", "Speed"]

@@ -6,11 +6,11 @@ from functools import cached_property
 from brinell.diagnosis import signal_checks
 from brinell.diagnosis.envelope_bank import EnvelopeBank, envelope_bank
 from brinell.diagnosis.motor_current import CurrentSpectrum, current_spectrum
-from brinell.diagnosis.rotation import Rotation, rotation_of
-from brinell.errors import option
-from brinell.machine import FAULTS, Machine
+from brinell.diagnosis.pooling import Pool
+from brinell.diagnosis.rotation import Rotation
+from brinell.diagnosis.speed import Speed, resolve_speed
+from brinell.machine import FAULTS, Machine, bearings_of
 from brinell.recording import Channel, Recording, names_of
-from brinell.recording.speed import with_speed_decoded
 from brinell.recording.time_base import common_span, on_grid
 
 HARMONICS = 5
@@ -37,7 +37,10 @@ class ShaftSpectra:
         )
         rotation = replace(self.rotation.geared(share), is_measured=True)
         return ShaftSpectra(
-            rotation, replace(self.bank, lines_per_order=per_order), current, self.doubts
+            rotation,
+            replace(self.bank, lines_per_order=per_order, move=self.bank.move * share),
+            current,
+            self.doubts,
         )
 
 
@@ -45,18 +48,30 @@ class ShaftSpectra:
 class Analysis:
     """All that the judges share. Nothing is computed until one of them asks for it.
 
-    With a `sensor`, only that vibration channel is judged.
+    `notes_on_machine` say which channels the machine's description left out. An analysis of one
+    `sensor` shares the speed of the `whole`. A `pool` holds the spectra of earlier short moves.
     """
 
     recording: Recording
     machine: Machine
+    notes_on_machine: tuple[str, ...] = ()
     sensor: str | None = None
-    _spectra: dict[float, ShaftSpectra] = field(default_factory=dict, repr=False)
+    whole: "Analysis | None" = None
+    pool: Pool | None = None
+    _spectra: dict[float, ShaftSpectra] = field(default_factory=dict, repr=False, init=False)
+
+    def of_sensor(self, name: str, pool: Pool | None = None) -> "Analysis":
+        """In which only this vibration channel is judged."""
+        return replace(
+            self, machine=self.machine.seen_from(name), sensor=name, whole=self, pool=pool
+        )
 
     @cached_property
     def channels(self) -> tuple[Channel, ...]:
-        """The vibration channels that are judged, dead ones too."""
-        channels = vibration_channels(self.recording)
+        """The vibration channels that are judged, dead ones too. A file of currents has none."""
+        has_waves = self.recording.of_kind("vibration", "sound")
+        is_current = not has_waves and self.recording.of_kind("current")
+        channels = () if is_current else vibration_channels(self.recording)
         chosen = tuple(channel for channel in channels if self.sensor in (None, channel.name))
         for channel in chosen:
             self.recording.require_finite(channel)
@@ -69,16 +84,27 @@ class Analysis:
 
     @cached_property
     def _span(self) -> tuple[float, float]:
-        return common_span(self.recording, [*self.channels, *self.recording.of_kind("speed")])
+        if self.whole:
+            return self.whole._span
+        waves = self.channels or self.recording.of_kind("current")
+        return common_span(self.recording, [*waves, *self.recording.of_kind("speed", "tacho")])
+
+    @property
+    def is_speed_stated(self) -> bool:
+        """Whether the user or the recording says anything of the speed."""
+        return self.recording.has_speed or self.recording.rpm_range is not None
 
     @cached_property
+    def speed(self) -> Speed:
+        """Of the machine's first shaft. It raises if none is stated and the signals prove none."""
+        if self.whole:
+            return self.whole.speed
+        signals = {"channels": self.live_channels, "phases": self._phases}
+        return resolve_speed(self.recording, self.machine, **signals, span=self._span)
+
+    @property
     def rotation(self) -> Rotation:
-        """Of the machine's first shaft."""
-        if not self.recording.has_speed and self.machine.rpm is not None:
-            raise self.recording.error(
-                f"holds no shaft speed, and its machine gives only a range. Pass {option('rpm')}."
-            )
-        return rotation_of(self.recording, *self._span)
+        return self.speed.rotation
 
     @cached_property
     def _phases(self) -> list[Channel]:
@@ -108,9 +134,20 @@ class Analysis:
     def obstacle(self, ratio: float) -> str | None:
         """Why there are no spectra for a shaft that turns `ratio` times as fast as the first."""
         rotation = self.rotation.geared(ratio)
+        if not self.channels:
+            return "The recording holds only current. Record vibration to judge the bearings."
         if not self.live_channels:
             return signal_checks.dead_sensor(self.channels[0])
-        return signal_checks.obstacle(rotation, min(c.rate for c in self.live_channels))
+        if not self.speed.is_known:
+            return self.speed.doubt
+        rate = min(channel.rate for channel in self.live_channels)
+        if obstacle := signal_checks.obstacle(rotation, rate):
+            return obstacle
+        is_pooled = self.pool is not None and self.pool.takes(rotation)
+        revolutions = self.spectra(ratio).bank.revolutions if is_pooled else rotation.revolutions
+        if revolutions < signal_checks.FEWEST_REVOLUTIONS:
+            return signal_checks.too_few_revolutions(revolutions, rotation)
+        return None
 
     def spectra(self, ratio: float) -> ShaftSpectra:
         """In orders of the shaft that turns `ratio` times as fast as the first."""
@@ -126,6 +163,8 @@ class Analysis:
         order = max((max(map(orders.of, FAULTS)) for orders in variants), default=_USUAL_BPFI)
         top_order = 1.1 * HARMONICS * (order if variants else _HIGHEST_BPFI) + 2
         bank = envelope_bank(channels, rotation, fault_order=order, top_order=top_order)
+        if self.pool is not None and self.pool.takes(rotation):
+            bank = self.pool.added((self.sensor, ratio), bank)
         doubts = signal_checks.spectrum_doubts(rotation, bank, rate=rate, fault_order=order)
         current = current_spectrum(self._phases, rotation) if self._phases else None
         return ShaftSpectra(rotation, bank, current, (*self.channel_doubts, *doubts))
@@ -140,17 +179,18 @@ def vibration_channels(recording: Recording) -> tuple[Channel, ...]:
     return channels
 
 
-def on_machine(recording: Recording, machine: Machine) -> tuple[Recording, list[str]]:
-    """The recording with its speed resolved and the machine's sensors only, and notes on that."""
-    recording = with_speed_decoded(recording)
-    if not recording.has_speed:
-        recording = replace(recording, rpm=machine.steady_rpm)
+def analysis_of(recording: Recording, machine: Machine) -> Analysis:
+    """With the machine's speed where the recording has none, and the machine's sensors only."""
+    if recording.orders and not machine.mounts:
+        machine = machine.with_bearings(bearings_of(recording.orders))
+    recording = recording.or_at_speed(machine.rpm)
     vibration = recording.of_kind("vibration")
     unlisted = [channel for channel in vibration if not machine.sensor(channel.name)]
     if not machine.sensors or not unlisted:
-        return recording, []
+        return Analysis(recording, machine)
     if len(unlisted) == len(vibration):
-        return recording, [f"The machine lists no sensor {names_of(unlisted)}. All are used."]
+        note = f"The machine lists no sensor {names_of(unlisted)}. All are used."
+        return Analysis(recording, machine, (note,))
     kept = tuple(channel for channel in recording.channels if channel not in unlisted)
     note = f"Left out, since the machine lists no such sensor: {names_of(unlisted)}."
-    return replace(recording, channels=kept), [note]
+    return Analysis(replace(recording, channels=kept), machine, (note,))

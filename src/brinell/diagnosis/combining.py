@@ -3,11 +3,15 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from brinell.diagnosis.finding import Finding, Judgement, joined_faults, worst_first
+from brinell.diagnosis.speed import Speed
+from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.machine import FAULTS
 
 _ALL = "the judges"
+Judged = TypeVar("Judged", bound=Judgement | None)
 
 
 def combine(
@@ -31,6 +35,27 @@ def combine(
         return replace(together, reason=reason)
     label = next((judgement.label for judgement in judgements if judgement.label), None)
     return replace(together, confidence=min(j.confidence for j in judgements), label=label)
+
+
+def at_speed(judgement: Judged, speed: Speed) -> Judged:
+    """A judgement is no surer than the speed that it rests on."""
+    if judgement is None or (speed.doubt is None and speed.probability == 1):
+        return judgement
+    is_likely = speed.probability >= THRESHOLDS.speed_likely
+    findings = tuple(
+        replace(
+            finding,
+            confidence=min(finding.confidence, speed.probability),
+            is_confirmed=finding.is_confirmed and is_likely,
+        )
+        for finding in judgement.findings
+    )
+    if speed.doubt is None or (judgement.named and is_likely):
+        confidence = min(judgement.confidence, speed.probability)
+        return replace(judgement, findings=findings, confidence=confidence)
+    # A reason of its own comes first only where the judge could not look at all.
+    reason = speed.doubt if speed.is_known else judgement.reason or speed.doubt
+    return replace(judgement, findings=findings, confidence=0.0, reason=reason, label=None)
 
 
 def disagreement(judgements: Sequence[Judgement]) -> str | None:

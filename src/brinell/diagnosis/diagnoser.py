@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from brinell.diagnosis import signal_checks
-from brinell.diagnosis.analysis import Analysis, on_machine, vibration_channels
-from brinell.diagnosis.combining import combine, disagreement
+from brinell.diagnosis.analysis import Analysis, analysis_of
+from brinell.diagnosis.combining import at_speed, combine, disagreement
 from brinell.diagnosis.finding import Judgement
 from brinell.diagnosis.lines import judge_lines
 from brinell.diagnosis.result import Diagnosis
 from brinell.errors import option, warn
-from brinell.machine import Machine, bearings_of
+from brinell.machine import Machine
 from brinell.recording import Channel, Recording
 from brinell.recording.units import UNITS, plain_unit
 
@@ -28,13 +28,15 @@ class Diagnoser:
 
     def __call__(self, recording: Recording, *, sensor: str | None = None) -> Diagnosis:
         """From all vibration channels together, or from one `sensor` alone."""
-        machine = self.machine
-        if recording.orders and not machine.mounts:
-            machine = machine.with_bearings(bearings_of(recording.orders))
-        recording, notes = on_machine(recording, machine)
-        analysis = Analysis(recording, machine.seen_from(sensor) if sensor else machine, sensor)
-        learned = self._by_model(analysis)
-        physical = judge_lines(analysis) if analysis.machine.mounts or not learned else None
+        analysis = analysis_of(recording, self.machine)
+        return self.judge(analysis.of_sensor(sensor) if sensor else analysis)
+
+    def judge(self, analysis: Analysis) -> Diagnosis:
+        machine, learned = analysis.machine, self._by_model(analysis)
+        physical = judge_lines(analysis) if machine.mounts or not learned else None
+        speed = analysis.speed if physical or self._gives_speed_to_model(analysis) else None
+        if speed:
+            learned, physical = at_speed(learned, speed), at_speed(physical, speed)
         judgements: list[Judgement] = [judgement for judgement in (learned, physical) if judgement]
         channels = learned.channels if learned and not physical else analysis.channels
         # The lines' judge has weighed these doubts already.
@@ -44,36 +46,40 @@ class Diagnoser:
             doubts=[d for c in channels if is_unchecked for d in signal_checks.channel_doubts(c)],
             faults=[signal_checks.sensor_fault(c, machine) for c in channels if c.levels.is_flat],
         )
-        self._warn_of_unknown_units(recording, channels)
+        self._warn_of_unknown_units(analysis.recording, channels)
+        if speed and physical and physical.speed_confirmed and physical.rpm:
+            speed = speed.refined(physical.rpm / speed.rotation.rpm)
         return Diagnosis(
-            file=recording.source,
+            file=analysis.recording.source,
             judgement=outcome,
             disagreement=disagreement(judgements),
-            notes=tuple(notes),
+            notes=analysis.notes_on_machine,
+            speed=speed,
             physical=physical,
             learned=learned,
-            channels=channels,
-            machine=analysis.machine,
+            channels=channels or analysis.recording.of_kind("current"),
+            machine=machine,
         )
 
-    def sensors_in(self, recording: Recording) -> tuple[Channel, ...]:
-        """The channels that can be judged one by one."""
-        return vibration_channels(on_machine(recording, self.machine)[0])
-
-    def can_judge(self, recording: Recording, sensor: str) -> bool:
+    def can_judge(self, analysis: Analysis, sensor: str) -> bool:
         """Whether a bearing or a model is known that could give this sensor a verdict."""
-        if self.machine.seen_from(sensor).mounts:
+        if analysis.machine.seen_from(sensor).mounts:
             return True
         stream = self.model and self.model.card.inputs.stream("vibration")
-        is_read = (stream and stream.count == 1) or sensor == self.sensors_in(recording)[0].name
+        is_read = (stream and stream.count == 1) or sensor == analysis.channels[0].name
         return self.model is not None and bool(is_read)
+
+    def _gives_speed_to_model(self, analysis: Analysis) -> bool:
+        return self.model is not None and (
+            analysis.is_speed_stated or self.model.card.inputs.stream("speed") is not None
+        )
 
     def _by_model(self, analysis: Analysis) -> "ModelJudgement | None":
         if self.model is None:
             return None
         from brinell.diagnosis.model_judge import ModelJudge
 
-        return ModelJudge(self.model)(analysis)
+        return ModelJudge(self.model, uses_speed=self._gives_speed_to_model(analysis))(analysis)
 
     def _warn_of_unknown_units(self, recording: Recording, channels: tuple[Channel, ...]) -> None:
         units = [plain_unit(channel.unit) for channel in channels if channel.kind == "vibration"]

@@ -21,6 +21,8 @@ _EMPTY_SHARE = 1e-6
 # Noise reaches this prominence at one line in a million.
 CLEAR = 14.0
 _FRAME_SECONDS = 0.125
+# Below this speed, one of so many steps of a revolution lasts longer than an impact rings.
+_SLOW_RPM, _SLOW_STEPS = 150.0, 192
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,14 @@ class Spectra:
 
 @dataclass(frozen=True)
 class EnvelopeBank:
+    """It is the mean of `averages` spectra, of about `move` each and `revolutions` in all."""
+
     rows: tuple[Row, ...]
     spectra: Spectra
     lines_per_order: float
-    averages: int
+    averages: float
+    revolutions: float
+    move: float
 
     @cached_property
     def prominence(self) -> FloatArray:
@@ -99,19 +105,30 @@ def envelope_bank(
     narrowest = 4 * fault_order * rotation.rpm / 60
     levels = int(np.clip(1 + math.log2(rate / 2 / narrowest), 1, _MOST_LEVELS))
     stretches = rotation.stretches(rate)
-    lines = math.ceil(top_order * stretches[0].revolutions)
+    per_order, weights = stretches[0].per_order, _weights(stretches)
+    lines = math.ceil(top_order * per_order)
     means = []
     for channel in channels:
         total: list[FloatArray] = []
-        for stretch in track(stretches, f"Analysing {channel.name}", total=len(stretches)):
+        weighted = zip(stretches, weights, strict=True)
+        for stretch, weight in track(weighted, f"Analysing {channel.name}", total=len(weights)):
             part = _spectra(channel, stretch, levels, lines)
+            part = [weight * values for values in part] if stretches[1:] else part
             total = [a + b for a, b in zip(total, part, strict=True)] if total else part
-        means.append([values / len(stretches) for values in total] if stretches[1:] else total)
+        means.append(total)
     stacked = [
         np.concatenate(parts) if parts[1:] else parts[0] for parts in zip(*means, strict=True)
     ]
     rows = tuple(row for channel in channels for row in _rows(channel, levels))
-    return EnvelopeBank(rows, Spectra(*stacked), stretches[0].revolutions, len(stretches))
+    averages = round(1 / sum(weight**2 for weight in weights), 3)
+    move = sum(w * stretch.revolutions for w, stretch in zip(weights, stretches, strict=True))
+    return EnvelopeBank(rows, Spectra(*stacked), per_order, averages, rotation.revolutions, move)
+
+
+def _weights(stretches: Sequence[Stretch]) -> list[float]:
+    """A longer stretch has less noise under its lines, and sharper ones."""
+    squares = [stretch.revolutions**2 for stretch in stretches]
+    return [square / sum(squares) for square in squares]
 
 
 def _rows(channel: Channel, levels: int) -> list[Row]:
@@ -131,15 +148,28 @@ def _spectra(channel: Channel, stretch: Stretch, levels: int, lines: int) -> lis
     power, floor = np.zeros((count, lines), np.float32), np.ones((count, lines), np.float32)
     mean, kurtosis, roughness = np.empty((3, count), np.float32)
     toneless, first = _toneless(_without_drift(signal, spectrum, stretch), stretch), 0
-    for level in dsp.band_levels(toneless, levels=levels, lines=lines):
+    padding = stretch.per_order / stretch.revolutions
+    for level in dsp.band_levels(toneless, levels=levels, lines=math.ceil(lines / padding)):
         rows = slice(first, first := first + len(level.envelopes))
-        kurtosis[rows], roughness[rows], mean[rows] = _without_knocks(level.envelopes)
+        envelopes = _spread_if_slow(level.envelopes, stretch, lines / stretch.per_order)
+        kurtosis[rows], roughness[rows], mean[rows] = _without_knocks(envelopes)
         if rows.start == 0:
             # The median passes over impacts, so that one source does not hide another.
             background = max(float(np.median(level.envelopes[0, ::7])) / math.log(2), mean[0] / 4)
-        depths = stretch.line_power(level.envelopes, level.lines) / mean[rows, None] ** 2
-        power[rows, : level.lines], floor[rows, : level.lines] = depths, stretch.floor(depths)
+        kept = min(math.ceil(level.lines * padding), lines)
+        depths = stretch.line_power(envelopes, kept) / mean[rows, None] ** 2
+        power[rows, :kept], floor[rows, :kept] = depths, stretch.floor(depths)
     return [power, floor, mean / background, kurtosis, roughness, _raw(spectrum, stretch)]
+
+
+def _spread_if_slow(envelopes: FloatArray, stretch: Stretch, top_order: float) -> FloatArray:
+    """A slow bearing's impacts are so brief and rare that each would be cut down as a knock."""
+    count = math.ceil(stretch.revolutions * max(_SLOW_STEPS, 4 * top_order))
+    if stretch.rotation.rpm > _SLOW_RPM or 2 * count > envelopes.shape[1]:
+        return envelopes
+    edges = np.linspace(0, envelopes.shape[1], fft.next_fast_len(count, real=True) + 1).astype(int)
+    means: FloatArray = np.add.reduceat(envelopes, edges[:-1], axis=1)
+    return means / np.diff(edges).astype(np.float32)
 
 
 def _toneless(spectrum: ComplexArray, stretch: Stretch) -> ComplexArray:
@@ -163,8 +193,9 @@ def _without_drift(signal: FloatArray, spectrum: ComplexArray, stretch: Stretch)
 
 
 def _raw(spectrum: ComplexArray, stretch: Stretch) -> FloatArray:
-    lines = math.ceil((SHAFT_HARMONICS + 1) * stretch.revolutions)
-    slow = fft.irfft(spectrum[: 2 * lines], fft.next_fast_len(8 * lines, real=True), norm="forward")
+    lines = math.ceil((SHAFT_HARMONICS + 1) * stretch.per_order)
+    held = math.ceil((SHAFT_HARMONICS + 1) * stretch.revolutions)
+    slow = fft.irfft(spectrum[: 2 * held], fft.next_fast_len(8 * held, real=True), norm="forward")
     power = stretch.line_power(slow[None], lines)
     # Above half the sample rate there are no lines, only rounding.
     prominence: FloatArray = power / (stretch.floor(power) + 1e-9 * power.max())

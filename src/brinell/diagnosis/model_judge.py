@@ -8,7 +8,7 @@ from brinell.diagnosis.analysis import Analysis, vibration_channels
 from brinell.diagnosis.finding import Finding, Judgement, Severity, bearing_action
 from brinell.errors import option, warn
 from brinell.inference import Classifier
-from brinell.inference.prediction import Prediction, predict
+from brinell.inference.prediction import Prediction, Stretches, predict
 from brinell.machine import NORMAL, Mount, faults_in
 from brinell.recording import Channel, Recording
 from brinell.recording.speed import geared
@@ -40,24 +40,33 @@ class ModelJudgement(Judgement):
 
 @dataclass(frozen=True)
 class ModelJudge:
-    """A model that takes a bearing's orders reads the recording once for each bearing."""
+    """A model that takes a bearing's orders reads the recording once for each bearing.
+
+    If it `uses_speed`, it is given the resolved one, and reads only the stretches that were used.
+    """
 
     model: Classifier
+    uses_speed: bool
 
     def __call__(self, analysis: Analysis) -> ModelJudgement | None:
         recording, mounts = self._recording_in(analysis), analysis.machine.mounts
         if recording is None:
             return None
+        speed, stretches = analysis.speed if self.uses_speed else None, None
+        if speed and (speed.is_known or self.model.card.inputs.stream("speed")):
+            recording = speed.put_into(recording)
+            stretches = None if speed.rotation.is_used.all() else speed.stretches
         orders = self.model.card.inputs.stream("orders")
         if orders and mounts:
-            return _most_telling([self._of_bearing(recording, mount) for mount in mounts])
+            return _most_telling([self._of_bearing(recording, m, stretches) for m in mounts])
         if orders and orders.usual:
             warn(
                 "No bearing is given, so the model takes it to be like those it was trained on "
                 f"(bpfo={orders.usual.bpfo:.2f}). Pass {option('bearing')} if it is not."
             )
             recording = replace(recording, orders=orders.usual)
-        return self._judged(predict(recording, self.model), mounts[0] if len(mounts) == 1 else None)
+        prediction = predict(recording, self.model, stretches=stretches)
+        return self._judged(prediction, mounts[0] if len(mounts) == 1 else None)
 
     def _recording_in(self, analysis: Analysis) -> Recording | None:
         """A model of one channel reads each sensor. One of several speaks for the first."""
@@ -70,9 +79,11 @@ class ModelJudge:
         kept = (c for c in recording.channels if c not in sensors or c.name == analysis.sensor)
         return replace(recording, channels=tuple(kept))
 
-    def _of_bearing(self, recording: Recording, mount: Mount) -> ModelJudgement:
+    def _of_bearing(
+        self, recording: Recording, mount: Mount, stretches: Stretches | None
+    ) -> ModelJudgement:
         at_shaft = replace(geared(recording, mount.ratio), orders=mount.bearing.orders)
-        return self._judged(predict(at_shaft, self.model), mount)
+        return self._judged(predict(at_shaft, self.model, stretches=stretches), mount)
 
     def _judged(self, prediction: Prediction, mount: Mount | None) -> ModelJudgement:
         dead = [signal_checks.dead_sensor(c) for c in prediction.channels if c.levels.is_flat]

@@ -48,7 +48,7 @@ def current_spectrum(phases: Sequence[Channel], rotation: Rotation) -> CurrentSp
     prominence = (power / stretches[0].floor(power))[0]
     # The supply's own harmonics and imbalance modulate it at multiples of its frequency.
     supply_line, line = max(float(np.median(supply)), 1.0), np.arange(lines)
-    per_order, multiple = stretches[0].revolutions, np.rint(line / supply_line)
+    per_order, multiple = stretches[0].per_order, np.rint(line / supply_line)
     for step, count in ((supply_line, multiple), (per_order, np.ones(1))):
         prominence[np.abs(line - step * np.rint(line / step)) <= 1.5 + count / 2] = 0
     return CurrentSpectrum(prominence, per_order, supply_line / per_order)

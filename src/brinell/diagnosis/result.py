@@ -10,6 +10,7 @@ from brinell._support.shown import Plotted
 from brinell.diagnosis.finding import SENSOR, Finding, Judgement
 from brinell.diagnosis.lines import LineJudgement
 from brinell.diagnosis.overall import Overall, overall
+from brinell.diagnosis.speed import Speed
 from brinell.machine import DAMAGED, NORMAL, UNCERTAIN, Machine
 from brinell.recording import Channel, LazySamples, Recording
 
@@ -36,6 +37,8 @@ class Diagnosis(Plotted):
         In words, if one judge contradicts another. The verdict is then `uncertain`.
     notes
         What was left out.
+    speed
+        The first shaft's, with its source. It is None if only a model judged, and needed none.
     physical, learned
         The judgement of the envelope spectrum's lines, and that of a trained model.
     channels
@@ -50,6 +53,7 @@ class Diagnosis(Plotted):
     judgement: Judgement
     disagreement: str | None
     notes: tuple[str, ...]
+    speed: Speed | None
     physical: LineJudgement | None
     learned: "ModelJudgement | None"
     channels: tuple[Channel, ...]
@@ -107,7 +111,8 @@ class Diagnosis(Plotted):
     def overall(self) -> tuple[Overall, ...]:
         """Each channel's RMS, crest factor, kurtosis, velocity and zone."""
         rpm, iso_class = self.physical.given_rpm if self.physical else None, self.machine.iso_class
-        return tuple(overall(channel, rpm=rpm, iso_class=iso_class) for channel in self.channels)
+        channels = map(self.speed.while_used, self.channels) if self.speed else self.channels
+        return tuple(overall(channel, rpm=rpm, iso_class=iso_class) for channel in channels)
 
     @property
     def shown_channel(self) -> Channel:
@@ -140,6 +145,7 @@ class Diagnosis(Plotted):
             "reason": self.reason,
             "findings": [finding.to_dict() for finding in self.findings],
             "notes": list(self.notes),
+            "speed": self.speed.to_dict() if self.speed else None,
             **({key: learned[key] for key in ("windows", "votes")} if learned else {}),
             "disagreement": self.disagreement,
             "learned": learned,

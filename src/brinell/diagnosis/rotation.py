@@ -1,86 +1,124 @@
 """How far the shaft turns during a recording, and the stretches that are analysed at once."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import fft
 
 from brinell import dsp
-from brinell._support.arrays import FloatArray
-from brinell.errors import option
-from brinell.recording import Channel, Recording
-from brinell.recording.speed import rpm_at, speed_channel
+from brinell._support.arrays import BoolArray, FloatArray
+from brinell.recording import Channel
 
 # Slip and an uneven speed blur a line by more than this many revolutions resolve.
 _MOST_REVOLUTIONS = 160
 _MOST_SAMPLES = 1 << 23
 # A speed that stays within this share moves no line by more than its own width.
 _STEADY = 0.002
-_PROFILE_RATE = 200.0
+# A shorter move is padded to this, and one far shorter than the longest adds only blur.
+FEWEST_LINES_AN_ORDER, _LEAST_SHARE = 10.0, 0.15
 # A length that is a multiple of this halves evenly into every level of bands.
 _HALVINGS = 128
 _FLOOR_LINES = 64
+_WIDE_SWING = 1.8
 
 
 @dataclass(frozen=True)
 class Rotation:
-    """The shaft has made `turned` revolutions at `times` seconds."""
+    """The shaft turns at `speeds` rpm at evenly spaced `times` in seconds.
+
+    Only the times where it `is_used` are judged, and only those count in its figures. It
+    `is_measured` if its scale is better known than from a nameplate.
+    """
 
     times: FloatArray
-    turned: FloatArray
-    lowest_rpm: float
-    highest_rpm: float
+    speeds: FloatArray
+    is_used: BoolArray
     is_measured: bool
+
+    @classmethod
+    def steady(cls, rpm: float, start: float, stop: float) -> "Rotation":
+        return cls(np.array([start, stop]), np.full(2, float(rpm)), np.ones(2, bool), False)
+
+    @cached_property
+    def turned(self) -> FloatArray:
+        """The revolutions up to each time."""
+        return dsp.revolutions(self.speeds, rate=1 / float(self.times[1] - self.times[0]))
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """The first and last index of each move, or of each part of one that is used."""
+        return [(first, stop - 1) for first, stop in dsp.runs(self.is_used) if stop - first > 1]
+
+    @cached_property
+    def moves(self) -> list[float]:
+        """The revolutions in each span."""
+        return [float(self.turned[last] - self.turned[first]) for first, last in self.spans]
 
     @property
     def revolutions(self) -> float:
-        return float(self.turned[-1])
+        return sum(self.moves)
+
+    @cached_property
+    def seconds(self) -> float:
+        return sum(float(self.times[last] - self.times[first]) for first, last in self.spans)
 
     @property
     def rpm(self) -> float:
-        return 60 * self.revolutions / float(self.times[-1] - self.times[0])
+        return 60 * self.revolutions / self.seconds if self.spans else 0.0
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and highest rpm."""
+        used = self.speeds[self.is_used] if self.spans else np.zeros(1)
+        return float(used.min()), float(used.max())
 
     @property
     def varies(self) -> bool:
-        return self.highest_rpm - self.lowest_rpm > _STEADY * self.rpm
+        return self.limits[1] - self.limits[0] > _STEADY * self.rpm
 
     def geared(self, ratio: float) -> "Rotation":
         """Of a shaft that turns `ratio` times as fast."""
-        return Rotation(
-            self.times,
-            self.turned * ratio,
-            self.lowest_rpm * ratio,
-            self.highest_rpm * ratio,
-            self.is_measured,
-        )
+        return self if ratio == 1 else replace(self, speeds=self.speeds * ratio)
+
+    def part(self, section: slice) -> "Rotation":
+        cut = (self.times[section], self.speeds[section], self.is_used[section])
+        return Rotation(*cut, self.is_measured)
 
     def stretches(self, rate: float) -> list["Stretch"]:
-        """Stretches of equally many revolutions, each a length that FFTs are quick at."""
-        by_size = (self.times[-1] - self.times[0]) * rate / _MOST_SAMPLES
-        count = math.ceil(max(self.revolutions / _MOST_REVOLUTIONS, by_size))
-        moving = np.r_[np.diff(self.turned) > 0, False] | np.r_[False, np.diff(self.turned) > 0]
-        angles = np.linspace(0, self.revolutions, count + 1)
-        edges = np.interp(angles, self.turned[moving], self.times[moving])
+        """Each span in equal stretches. All share one axis of orders, which the longest fills."""
+        pieces = [piece for span in self.spans for piece in self._pieces(*span, rate)]
+        longest = max(revolutions for _, _, revolutions in pieces)
+        per_order = max(longest, FEWEST_LINES_AN_ORDER)
+        kept = (piece for piece in pieces if piece[2] >= _LEAST_SHARE * longest)
+        return [Stretch(self, *piece, rate, per_order) for piece in kept]
+
+    def _pieces(self, first: int, last: int, rate: float) -> list[tuple[float, int, float]]:
+        """The start, samples and revolutions of each, at lengths that FFTs are quick at."""
+        times, turned = self.times[first : last + 1], self.turned[first : last + 1]
+        by_size = (times[-1] - times[0]) * rate / _MOST_SAMPLES
+        count = math.ceil(max((turned[-1] - turned[0]) / _MOST_REVOLUTIONS, by_size))
+        angles = np.linspace(turned[0], turned[-1], count + 1)
+        edges = np.interp(angles, turned, times)
         samples = np.minimum(np.diff(edges) * rate + 1e-6, 2 * _MOST_SAMPLES).astype(int)
         lengths = [_HALVINGS * fft.prev_fast_len(max(n // _HALVINGS, 1)) for n in samples.tolist()]
         ends = edges[:-1] + np.array(lengths) / rate
-        revolutions = float(np.min(np.interp(ends, self.times, self.turned) - angles[:-1]))
+        revolutions = float(np.min(np.interp(ends, times, turned) - angles[:-1]))
         starts = edges[:-1].tolist()
-        return [
-            Stretch(self, *pair, rate, revolutions) for pair in zip(starts, lengths, strict=True)
-        ]
+        return [(*pair, revolutions) for pair in zip(starts, lengths, strict=True)]
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """`samples` from `start` seconds on. Its spectra have `revolutions` lines to an order."""
+    """`samples` from `start` seconds on. Its spectra have `per_order` lines to an order."""
 
     rotation: Rotation
     start: float
     samples: int
-    rate: float
     revolutions: float
+    rate: float
+    per_order: float
 
     def signal(self, channel: Channel) -> FloatArray:
         """At unit variance, so that float32 holds its fourth powers whatever its unit."""
@@ -88,15 +126,35 @@ class Stretch:
         signal = np.zeros(self.samples, np.float32)
         part = channel.read(first, first + self.samples)
         signal[: len(part)] = (part - np.float32(levels.mean)) / np.float32(levels.std)
+        lowest, highest = self.rotation.limits
+        return self._levelled(signal) if highest > _WIDE_SWING * lowest else signal
+
+    def _levelled(self, signal: FloatArray) -> FloatArray:
+        """Without the rise of its level with the speed, which would pass for impulsiveness."""
+        blocks = signal.reshape(_HALVINGS, -1)
+        times = self.start + (np.arange(_HALVINGS) + 0.5) * blocks.shape[1] / self.rate
+        speeds = np.log(np.interp(times, self.rotation.times, self.rotation.speeds).clip(1e-3))
+        speeds -= speeds.mean()
+        levels = (
+            np.log(np.abs(np.diff(blocks[:, ::3])).mean(axis=1) + 1e-12)
+            if blocks.shape[1] > 3
+            else speeds * 0
+        )
+        exponent = np.clip(speeds @ levels / (speeds @ speeds + 0.1), 0, 2)
+        blocks *= (
+            np.exp(-exponent * speeds - levels.mean()).astype(np.float32)[:, None].clip(0, 1e3)
+        )
         return signal
 
     def line_power(self, signals: FloatArray, lines: int) -> FloatArray:
         """Squared amplitudes, by order, of `signals` (rows, time) that span the stretch."""
         count = signals.shape[1]
-        if self.rotation.varies:
+        if self.rotation.varies or self.revolutions != self.per_order:
             times = self.start + np.arange(count) * (self.samples / self.rate / count)
             turned = np.interp(times, self.rotation.times, self.rotation.turned)
-            signals = dsp.by_angle(signals, turned=turned, per_revolution=count / self.revolutions)
+            if self.revolutions != self.per_order:
+                count = fft.next_fast_len(int(count * self.per_order / self.revolutions), real=True)
+            signals = dsp.by_angle(signals, turned=turned, per_revolution=count / self.per_order)
             signals = signals[:, :count]
         # A sine taper costs 0.9 dB, and keeps strong shaft lines from spilling onto fault orders.
         step = np.float32(np.pi / signals.shape[1])
@@ -106,17 +164,5 @@ class Stretch:
         return power
 
     def floor(self, power: FloatArray) -> FloatArray:
-        return dsp.local_floor(power, block=max(int(self.revolutions), _FLOOR_LINES))
-
-
-def rotation_of(recording: Recording, start: float, stop: float) -> Rotation:
-    is_measured = speed_channel(recording) is not None
-    count = max(round((stop - start) * _PROFILE_RATE), 2) if is_measured else 2
-    times = np.linspace(start, stop, count)
-    rpm = rpm_at(recording, times)
-    if rpm is None:
-        raise recording.error(
-            f"holds no shaft speed, and faults repeat with it. Pass {option('rpm')}."
-        )
-    turned = dsp.revolutions(rpm, rate=(count - 1) / (stop - start))
-    return Rotation(times, turned, float(rpm.min()), float(rpm.max()), is_measured)
+        padding = self.per_order / self.revolutions
+        return dsp.local_floor(power, block=int(max(self.per_order, _FLOOR_LINES * padding**0.5)))

@@ -13,6 +13,8 @@ from brinell.recording import Channel
 # Fewer revolutions than the first cannot part a fault order from the shaft's harmonics.
 # Fewer than the second leave a weak fault under the noise.
 FEWEST_REVOLUTIONS, ENOUGH_REVOLUTIONS = 8, 20
+# A shorter move holds too few impacts to show their rhythm, however many such moves there are.
+_SHORTEST_MOVE = 1.0
 STOPPED_RPM = 1.0
 _FEWEST_SAMPLES, _FEWEST_SAMPLES_A_REVOLUTION = 256, 8
 _CLIPPED_SHARE = 0.001
@@ -27,9 +29,9 @@ def obstacle(rotation: Rotation, rate: float) -> str | None:
     """Why no spectra can be taken."""
     if rotation.rpm < STOPPED_RPM:
         return "The machine is stopped. Record it while it runs."
-    if rotation.revolutions < FEWEST_REVOLUTIONS:
-        return too_few_revolutions(rotation)
-    samples = rate * float(rotation.times[-1] - rotation.times[0])
+    if max(rotation.moves) < _SHORTEST_MOVE:
+        return too_few_revolutions(rotation.revolutions, rotation)
+    samples = rate * rotation.seconds
     if samples < max(_FEWEST_SAMPLES, _FEWEST_SAMPLES_A_REVOLUTION * rotation.revolutions):
         return f"The sample rate, {rate:g} Hz, is too low for this speed. Check both."
     return None
@@ -39,8 +41,8 @@ def spectrum_doubts(
     rotation: Rotation, bank: EnvelopeBank, *, rate: float, fault_order: float
 ) -> Iterator[str]:
     """Reasons, each with what to do, why finding no fault would not mean that there is none."""
-    if rotation.revolutions < ENOUGH_REVOLUTIONS:
-        yield too_few_revolutions(rotation)
+    if bank.revolutions < ENOUGH_REVOLUTIONS:
+        yield too_few_revolutions(bank.revolutions, rotation)
     needed = 2 * max(_LEAST_HARMONICS * fault_order * rotation.rpm / 60, _LOWEST_BANDWIDTH_HZ)
     if rate < needed:
         yield (
@@ -82,9 +84,9 @@ def sensor_fault(channel: Channel, machine: Machine) -> Finding:
     )
 
 
-def too_few_revolutions(rotation: Rotation) -> str:
+def too_few_revolutions(revolutions: float, rotation: Rotation) -> str:
     return (
-        f"The recording holds too few revolutions: {rotation.revolutions:.1f}. Record for at least "
+        f"The recording holds too few revolutions: {revolutions:.1f}. Record for at least "
         f"{100 * 60 / rotation.rpm:.1f} s, which is 100 revolutions."
     )
 

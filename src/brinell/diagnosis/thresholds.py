@@ -25,6 +25,12 @@ class Thresholds:
     # No simulator earns more trust than this.
     surest: float = 0.99
 
+    # A speed that was found in the signal needs the first to name a fault, and the second for
+    # `normal`. Where the user gave no speed at all, it is used only from the third on.
+    speed_likely: float = 0.7
+    speed_sure: float = 0.85
+    speed_proven: float = 0.97
+
     # Strengths. A sound bearing's marks can reach the first.
     faint: float = 0.55
     # Impacts with half the background's power rule out `normal`, unless they are the shaft's own.

@@ -14,11 +14,15 @@ from .gramian import pyramid_matrix as pyramid_matrix
 from .hilbert import analytic as analytic
 from .hilbert import hilbert_spectrum as hilbert_spectrum
 from .mode_decomposition import eemd as eemd
+from .order_tracking import at_positions as at_positions
 from .order_tracking import by_angle as by_angle
 from .order_tracking import revolutions as revolutions
+from .order_tracking import runs as runs
 from .resampling import rate_ratio as rate_ratio
 from .resampling import resample as resample
 from .resampling import resample_part as resample_part
+from .tachometer import is_pulsing as is_pulsing
+from .tachometer import mended_pulses as mended_pulses
 from .tachometer import pulse_times as pulse_times
 from .tachometer import rpm_of_pulses as rpm_of_pulses
 from .time_frequency import packet_filters as packet_filters

@@ -36,12 +36,15 @@ class Aligned:
             batch[stream.kind] = np.stack(cuts, axis=1)
         return batch
 
-    def tiling(self, most: int) -> Iterator[IntArray]:
-        """The starts of back-to-back windows over the whole length, `most` at a time."""
-        window = self.inputs.window
-        count = self.length // window
-        for first in range(0, count, most):
-            yield np.arange(first, min(first + most, count)) * window
+    def tiling(self, most: int, *, within: tuple[float, float] | None = None) -> Iterator[IntArray]:
+        """The starts of back-to-back windows, `most` at a time, perhaps `within` some seconds."""
+        window, low, high = self.inputs.window, 0, self.length
+        if within:
+            samples = (np.array(within) - self.start) * self.inputs.rate
+            low, high = samples.clip(0, self.length).astype(int).tolist()
+        starts = np.arange(-(-low // window), high // window) * window
+        for first in range(0, len(starts), most):
+            yield starts[first : first + most]
 
     def rpm(self, starts: IntArray) -> FloatArray | None:
         """The speed in the middle of the windows at these rising `starts`, if it is known."""

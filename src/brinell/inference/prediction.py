@@ -1,5 +1,6 @@
 """A trained model's answer for a recording of any length."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from brinell.inference.model_card import Classifier
 from brinell.recording import WAVE_KINDS, Channel, Recording
 
 _SAMPLES_AT_ONCE = 1 << 18
+# From when to when, in seconds.
+Stretches = Sequence[tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,10 @@ class Prediction:
     channels: tuple[Channel, ...]
 
 
-def predict(recording: Recording, model: Classifier) -> Prediction:
+def predict(
+    recording: Recording, model: Classifier, *, stretches: Stretches | None = None
+) -> Prediction:
+    """From all windows, or from those that lie within `stretches` if any does."""
     card, limits = model.card, model.card.limits
     aligned = align(recording, card.inputs)
     for channel in aligned.sources:
@@ -38,8 +44,10 @@ def predict(recording: Recording, model: Classifier) -> Prediction:
     familiar_sum, overall_sum = np.zeros((2, len(card.labels)))
     signature_sum = np.zeros(len(limits.prototypes[0]))
     each = min(max(_SAMPLES_AT_ONCE // card.inputs.window, 1), 64 if card.hilbert else 256)
-    count = aligned.length // card.inputs.window
-    for starts in track(aligned.tiling(each), "Diagnosing", total=-(-count // each)):
+    within = [starts for span in stretches or () for starts in aligned.tiling(each, within=span)]
+    batches = within or list(aligned.tiling(each))
+    count = sum(map(len, batches))
+    for starts in track(batches, "Diagnosing", total=len(batches)):
         batch = aligned.windows(starts)
         probabilities = limits.probabilities(model.logits(batch))
         signature, rpm = limits.signature.of(batch, card.inputs), aligned.rpm(starts)
@@ -56,7 +64,11 @@ def predict(recording: Recording, model: Classifier) -> Prediction:
 
     channels = tuple(channel for channel in aligned.sources if channel.kind in WAVE_KINDS)
     reason = None
-    if off_speed > count / 2 and limits.rpm:
+    if stretches is not None and not within:
+        reason = (
+            f"The shaft does not turn for a whole window, which is {card.inputs.seconds:.3g} s."
+        )
+    elif off_speed > count / 2 and limits.rpm:
         low, high = limits.rpm
         reason = f"The speed is outside the {low:.0f} to {high:.0f} rpm that the model knows."
     if reason is None and limits.is_featureless(signature_sum / count):

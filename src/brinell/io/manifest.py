@@ -10,7 +10,7 @@ from typing import Any
 from brinell.errors import BrinellError, prefixed, warn
 from brinell.io.catalogue import numbers_in
 from brinell.io.machine_file import Installation, installation_of
-from brinell.io.options import OPTIONS, Reading, checked_reading
+from brinell.io.options import OPTIONS, RANGE_SIGN, Reading, checked_reading
 from brinell.io.source_files import SourceFile
 from brinell.io.table import Row, read_table
 from brinell.machine import ORDER_NAMES, ZONE_LIMITS, Bearing, Listing, Machine, bearings_of
@@ -103,7 +103,7 @@ class _Manifest:
     def _filled_in(self, found: Installation) -> Installation:
         usual, machine = self.defaults.machine, found.machine
         reading = self.defaults.reading | found.reading
-        if machine.steady_rpm:
+        if machine.steady_rpm or (machine.rpm and isinstance(reading.get("rpm"), tuple)):
             reading.pop("rpm", None)
         if not machine.mounts and len(machine.shafts) == len(usual.shafts) == 1:
             machine = machine.with_bearings([mount.bearing for mount in usual.mounts])
@@ -128,6 +128,8 @@ class _Manifest:
 
 def _option_in(row: Row, name: str) -> Any:
     cell, written_as = row.cells[name], OPTIONS[name].written_as
+    if name == "rpm":
+        return [Row(row.place, {name: end}).number(name) for end in RANGE_SIGN.split(cell)]
     if written_as is float:
         return row.number(name)
     if written_as is list:

@@ -7,6 +7,7 @@ the keys of a machine file and what a run stores are all derived from it.
 import functools
 import inspect
 import numbers
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_type_hints
@@ -18,6 +19,7 @@ from brinell.recording.kinds import KINDS, Kind
 from brinell.recording.units import UNITS, plain_unit
 
 LARGEST_NUMBER = 1e8
+RANGE_SIGN = re.compile(r"(?<=\d)\s*(?:-|\N{EN DASH}|\.\.+|to|:)\s*(?=\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,10 @@ class Reading(TypedDict, total=False):
     """What the user knows and a file may not say. An option that is None counts as not given."""
 
     rate: Annotated[float | None, About("Sample rate in Hz, if the file has none.", float, "HZ")]
-    rpm: Annotated[float | None, About("Speed of the machine's first shaft.", float, "RPM")]
+    rpm: Annotated[
+        float | tuple[float, float] | None,
+        About("Speed of the machine's first shaft, or a range such as 300-1500.", str, "RPM"),
+    ]
     channel: Annotated[
         str | Sequence[str] | None, About("Use only these channels, and the speed.", list, "NAME")
     ]
@@ -43,6 +48,9 @@ class Reading(TypedDict, total=False):
         str | float | None, About("Of samples in volts: 100 (mV/g), 0.1V/g or 50g/FS.")
     ]
     pulses_per_rev: Annotated[float | None, About("Of a tachometer channel.", float)]
+    speed_scale: Annotated[
+        float | None, About("The rpm at 1 unit of a speed channel, as in per cent or m/min.", float)
+    ]
     sheet: Annotated[str | None, About("Of a workbook that has several.", str, "NAME")]
     encoding: Annotated[str | None, About("Of text that is not UTF-8, such as cp1252.")]
     ignore_time: Annotated[bool, About("Take rows as evenly spaced at the given rate.", bool)]
@@ -59,11 +67,10 @@ def checked_reading(
     given = {name: value for name, value in values.items() if value is not None}
     for name, value in given.items():
         expected = OPTIONS[name].written_as
-        if expected is float:
-            if isinstance(value, bool) or not isinstance(value, numbers.Real):
-                raise BrinellError(f"{name_of(name)} is {value!r}, but must be a number.")
-            if not 0 < float(value) < LARGEST_NUMBER:
-                raise BrinellError(f"{name_of(name)} is {value:g}, but must be above 0 and finite.")
+        if name == "rpm":
+            given[name] = _speed_or_range(value, name_of(name))
+        elif expected is float:
+            _require_number(value, name_of(name))
         elif expected is list:
             is_one = isinstance(value, str) or not isinstance(value, Iterable)
             given[name] = tuple(map(str, [value] if is_one else value))
@@ -76,6 +83,30 @@ def checked_reading(
     if given.get("kind") and given["kind"] not in KINDS:
         raise unknown("kind of channel", given["kind"], KINDS)
     return cast(Reading, {name: value for name, value in given.items() if value})
+
+
+def _require_number(value: Any, name: str) -> None:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise BrinellError(f"{name} is {value!r}, but must be a number.")
+    if not 0 < float(value) < LARGEST_NUMBER:
+        raise BrinellError(f"{name} is {value:g}, but must be above 0 and finite.")
+
+
+def _speed_or_range(value: Any, name: str) -> float | tuple[float, float]:
+    try:
+        ends = [float(end) for end in RANGE_SIGN.split(value)] if isinstance(value, str) else value
+    except ValueError:
+        raise BrinellError(
+            f"{name} is {value!r}, but must be a number, or a range such as 300-1500."
+        ) from None
+    ends = list(ends) if isinstance(ends, Iterable) else [ends]
+    for end in ends:
+        _require_number(end, name)
+    if len(ends) not in (1, 2) or ends[0] > ends[-1]:
+        raise BrinellError(
+            f"{name} is {value!r}, but a range is the lowest speed, then the highest."
+        )
+    return float(ends[0]) if ends[0] == ends[-1] else (float(ends[0]), float(ends[1]))
 
 
 Parameters = ParamSpec("Parameters")

@@ -23,6 +23,7 @@ from brinell.io.options import LARGEST_NUMBER, Reading, reads_files
 from brinell.io.sensitivity import calibrated
 from brinell.io.timebase import RATE_TOLERANCE
 from brinell.recording import Channel, Recording
+from brinell.recording.speed import in_rpm
 from brinell.recording.units import plain_unit
 
 Source = PathLike | Recording | NDArray[Any]
@@ -66,8 +67,8 @@ def read_with(source: Source, options: Reading) -> Recording:
     """`read`, for options that have been checked."""
     if isinstance(source, Recording):
         with as_errors_of(source.source):
-            recording = replace(source, rpm=options.get("rpm") or source.rpm)
-            return _in_their_unit(recording.select(options.get("channel") or ()), options)
+            recording = source.at_speed(options.get("rpm")).select(options.get("channel") or ())
+            return _in_their_unit(_with_speed_scale(recording, options), options)
     is_file = isinstance(source, str | os.PathLike)
     name = str(source) if is_file else "array"
     with as_errors_of(name), np.errstate(invalid="ignore", over="ignore"):
@@ -110,14 +111,23 @@ def recording_of(name: str, contents: Contents, options: Reading) -> Recording:
         channels.append(_channel(replace(signal, name=signal.name + suffix), options))
     stored_rpm = contents.rpm if contents.rpm and 0 < contents.rpm < math.inf else None
     rate_source = contents.rate_source if file_rates else "given"
-    recording = Recording(tuple(channels), name, options.get("rpm") or stored_rpm, rate_source)
+    recording = Recording(tuple(channels), name, stored_rpm, rate_source).at_speed(
+        options.get("rpm")
+    )
     # A channel may be named as its header stands in the file, with the unit.
     wanted = [n if n in seen else split_unit(n)[0] for n in options.get("channel") or ()]
     recording = recording.select(wanted)
     if sensitivity := options.get("sensitivity"):
         scaled = tuple(calibrated(channel, sensitivity) for channel in recording.channels)
         recording = replace(recording, channels=scaled)
-    return _in_their_unit(recording, options)
+    return _in_their_unit(_with_speed_scale(recording, options), options)
+
+
+def _with_speed_scale(recording: Recording, options: Reading) -> Recording:
+    if not (scale := options.get("speed_scale")):
+        return recording
+    channels = (in_rpm(c, scale) if c.kind == "speed" else c for c in recording.channels)
+    return replace(recording, channels=tuple(channels))
 
 
 def _check_rates(file_rates: set[float], contents: Contents, given: float | None) -> None:

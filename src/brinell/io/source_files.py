@@ -31,7 +31,7 @@ class SourceFile:
         origin = min(channel.start for channel in recording.channels)
         shift = 0.0 if self.start is None else self.start - origin
         channels = tuple(self._placed(channel, shift) for channel in recording.channels)
-        return replace(recording, channels=channels, rpm=recording.rpm or self.nominal_rpm)
+        return replace(recording, channels=channels).or_at_speed(self.nominal_rpm)
 
     def _preferred_name(self, recording: Recording) -> str:
         for ending in self.preferred:
@@ -59,4 +59,5 @@ def read_together(files: Sequence[SourceFile]) -> Recording:
             name = f"{channel.name}_{number}" if channel.name in channels else channel.name
             channels[name] = replace(channel, name=name)
     rpm = next((part.rpm for part in parts if part.rpm), None)
-    return replace(parts[0], channels=tuple(channels.values()), rpm=rpm)
+    rpm_range = next((part.rpm_range for part in parts if part.rpm_range), None)
+    return replace(parts[0], channels=tuple(channels.values())).at_speed(rpm or rpm_range)

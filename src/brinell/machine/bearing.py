@@ -14,7 +14,6 @@ from brinell.machine.geometry import (
     FASTEST_RING,
     GEOMETRY_NAMES,
     ORDER_NAMES,
-    Fault,
     Geometry,
     Orders,
 )
@@ -53,10 +52,6 @@ class Bearing:
             for orders in self.variants
         )
         return replace(self, variants=tuple(variants), rotating="outer")
-
-    def sideband_order(self, fault: Fault, orders: Orders) -> float | None:
-        """The order at which the damage passes through the load zone, if it moves."""
-        return 1.0 if fault == self.rotating else orders.ftf if fault == "ball" else None
 
 
 BearingLike = str | int | Geometry | Orders | Bearing | Mapping[str, Any]

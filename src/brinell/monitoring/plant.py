@@ -10,7 +10,8 @@ import prometheus_client as prometheus
 
 from brinell._support.progress import logger, quietly, say
 from brinell.diagnosis import Diagnoser
-from brinell.diagnosis.analysis import on_machine
+from brinell.diagnosis.analysis import analysis_of
+from brinell.diagnosis.pooling import Pool
 from brinell.errors import one_line, prefixed, speaking, under_key
 from brinell.io.machine_file import Installation
 from brinell.monitoring.history import History
@@ -18,6 +19,7 @@ from brinell.monitoring.plant_file import PlantConfig, installations_in
 from brinell.monitoring.sources import payload
 from brinell.monitoring.tracking import Snapshot, snapshot_of
 from brinell.recording import Recording
+from brinell.recording.speed import with_speed_decoded
 from brinell.route.setup import Setup
 
 # A clock this far ahead would make every later recording look late.
@@ -34,6 +36,7 @@ class Plant:
             self.machines = installations_in(config, self.folder)
             self.diagnosers = _diagnosers(self.machines)
         self.history = History(self.folder / config.history)
+        self._pools = {name: Pool() for name in self.machines}
         self.stopping = threading.Event()
         self.troubles: dict[str, str] = {}
         self.lags: dict[str, float] = {}
@@ -60,7 +63,8 @@ class Plant:
         try:
             with quietly(), speaking("plant file"):
                 when, recording = read()
-                snapshot = snapshot_of(recording, self.diagnosers[machine], name=source, time=when)
+                diagnoser, pool = self.diagnosers[machine], self._pools[machine]
+                snapshot = snapshot_of(recording, diagnoser, name=source, time=when, pool=pool)
             measured = snapshot, recording
         except Exception as error:  # No input, however odd, may end the watch over a plant.
             measured = one_line(error)
@@ -94,7 +98,8 @@ class Plant:
         has_alarm = any(event.event == "alarm" for event in events)
         waveform = None
         if has_alarm:
-            judged, _ = on_machine(recording, self.machines[machine].machine)
+            judged = analysis_of(recording, self.machines[machine].machine).recording
+            judged = with_speed_decoded(judged) if judged.of_kind("tacho") else judged
             waveform = payload.encoded(judged, snapshot.time)
         kept = [(event, waveform if event.event == "alarm" else None) for event in events]
         self.history.add(machine, snapshot, tracker, kept)

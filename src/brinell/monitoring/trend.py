@@ -1,5 +1,6 @@
 """`trend`: a folder of one machine's snapshots to its events."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from brinell._support.progress import quietly, track
 from brinell._support.shown import Plotted
 from brinell._support.workers import each
 from brinell.diagnosis import Diagnoser
+from brinell.diagnosis.pooling import Pool
 from brinell.errors import BrinellError
 from brinell.io import Reading, read_with, reads_files
 from brinell.machine import Machine
@@ -99,9 +101,8 @@ def trend(
         check_report(report, inputs, overwrite=overwrite)
     measure = partial(_measured, setup.diagnoser(setup.installation), setup.installation.reading)
     result, tracker = Trend([], [], [], is_dated, [], []), Tracker()
-    for snapshot in track(
-        each(measure, files, jobs=setup.jobs(jobs)), "Snapshots", total=len(files)
-    ):
+    measured = _pooled(measure, files, jobs=setup.jobs(jobs))
+    for snapshot in track(measured, "Snapshots", total=len(files)):
         if isinstance(snapshot, BrinellError):
             result.failures.append(snapshot)
             if not result.snapshots and len(result.failures) >= min(_HOPELESS, len(files)):
@@ -118,12 +119,26 @@ def trend(
     return result
 
 
+def _pooled(
+    measure: Callable[..., Snapshot | BrinellError],
+    files: list[tuple[float, Path]],
+    *,
+    jobs: int | None,
+) -> Iterator[Snapshot | BrinellError]:
+    """Short moves are judged with those before them, which only one process can do."""
+    pool = Pool()
+    for dated, snapshot in zip(files, each(measure, files, jobs=jobs), strict=True):
+        is_short = isinstance(snapshot, Snapshot) and snapshot.is_short
+        yield measure(dated, pool) if is_short else snapshot
+
+
 def _measured(
-    diagnoser: Diagnoser, reading: Reading, dated: tuple[float, Path]
+    diagnoser: Diagnoser, reading: Reading, dated: tuple[float, Path], pool: Pool | None = None
 ) -> Snapshot | BrinellError:
     time, file = dated
     try:
         with quietly():
-            return snapshot_of(read_with(file, reading), diagnoser, name=str(file), time=time)
+            recording = read_with(file, reading)
+            return snapshot_of(recording, diagnoser, name=str(file), time=time, pool=pool)
     except BrinellError as error:
         return error

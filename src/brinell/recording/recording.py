@@ -15,6 +15,7 @@ class Recording(Plotted):
     """Channels taken together on one machine. `source` names them in messages.
 
     `rpm` is a constant shaft speed; a speed or tacho channel takes precedence over it.
+    `rpm_range` holds the lowest and highest speed, where only those are known.
     `orders` are those of its bearing, for the models that take them as an input.
     """
 
@@ -25,10 +26,22 @@ class Recording(Plotted):
     rpm: float | None = None
     rate_source: str = "given"
     orders: Orders | None = None
+    rpm_range: tuple[float, float] | None = None
 
     @property
     def has_speed(self) -> bool:
         return self.rpm is not None or bool(self.of_kind("speed", "tacho"))
+
+    def at_speed(self, rpm: float | Sequence[float] | None) -> "Recording":
+        """With a constant speed or a range in place of its own. None leaves it as it is."""
+        if isinstance(rpm, Sequence) and rpm[0] < rpm[1]:
+            return replace(self, rpm=None, rpm_range=(float(rpm[0]), float(rpm[1])))
+        steady = rpm[0] if isinstance(rpm, Sequence) else rpm
+        return self if steady is None else replace(self, rpm=steady, rpm_range=None)
+
+    def or_at_speed(self, rpm: float | Sequence[float] | None) -> "Recording":
+        """Like `at_speed`, but its own speed or range stays."""
+        return self.at_speed(rpm) if self.rpm is None and self.rpm_range is None else self
 
     def of_kind(self, *kinds: Kind) -> tuple[Channel, ...]:
         return tuple(channel for channel in self.channels if channel.kind in kinds)

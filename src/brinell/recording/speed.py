@@ -1,19 +1,34 @@
 """Shaft speed over time, from an rpm series, tachometer pulses or a constant."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from brinell import dsp
 from brinell._support.arrays import FloatArray
 from brinell.errors import option
-from brinell.recording import Channel, Recording, names_of
+from brinell.recording import Channel, LazySamples, Recording, names_of
+from brinell.recording.units import RPM_IN, plain_unit
 
 _TACHO_SPEED_RATE = 200.0
+PER_CENT = ("%", "pct", "percent")
 
 
-def speed_channel(recording: Recording) -> Channel | None:
-    """The measured speed in rpm, if a speed or tacho channel gives it."""
+@dataclass(frozen=True)
+class SpeedLog:
+    """A recorded speed. Its `channel` is in rpm, unless it was in a `unit` that needs a scale."""
+
+    channel: Channel
+    unit: str = "rpm"
+    is_from_pulses: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_in_rpm(self) -> bool:
+        return self.channel.unit in ("rpm", None)
+
+
+def speed_log(recording: Recording) -> SpeedLog | None:
     found = recording.of_kind("speed") or recording.of_kind("tacho")
     if not found:
         return None
@@ -21,13 +36,35 @@ def speed_channel(recording: Recording) -> Channel | None:
         raise recording.error(
             f"has several speeds ({names_of(found)}). Pick one with {option('channel')}."
         )
-    channel = found[0]
+    channel, unit = found[0], plain_unit(found[0].unit) or "rpm"
     recording.require_finite(channel)
     if channel.kind == "tacho":
         return _from_pulses(recording, channel)
-    if channel.unit and channel.unit.casefold() not in ("rpm", "1/min", "r/min", "u/min"):
-        raise recording.error(f"channel {channel.name} is in {channel.unit}. Convert it to rpm.")
-    return channel
+    if unit in RPM_IN:
+        return SpeedLog(in_rpm(channel, RPM_IN[unit]), unit)
+    if unit in PER_CENT and recording.rpm:
+        note = f"100% of {channel.name} was taken to be {recording.rpm:g} rpm."
+        return SpeedLog(in_rpm(channel, recording.rpm / 100), unit, notes=(note,))
+    return SpeedLog(channel, unit)
+
+
+def in_rpm(channel: Channel, scale: float) -> Channel:
+    """`scale` is the rpm at one of its units."""
+    if scale == 1:
+        return channel if channel.unit in ("rpm", None) else replace(channel, unit="rpm")
+    data = LazySamples(len(channel), lambda start, stop: channel.read(start, stop) * scale)
+    return replace(channel, data=data, unit="rpm")
+
+
+def speed_channel(recording: Recording) -> Channel | None:
+    """The measured speed in rpm, if a speed or tacho channel gives it."""
+    log = speed_log(recording)
+    if log and not log.is_in_rpm:
+        raise recording.error(
+            f"channel {log.channel.name} is in {log.channel.unit}. Pass {option('speed_scale')}, "
+            f"the rpm at 1 {log.channel.unit}."
+        )
+    return log.channel if log else None
 
 
 def with_speed_decoded(recording: Recording) -> Recording:
@@ -42,7 +79,7 @@ def geared(recording: Recording, ratio: float) -> Recording:
     if ratio == 1:
         return recording
     channels = (
-        replace(channel, data=channel.samples * ratio) if channel.kind == "speed" else channel
+        in_rpm(channel, ratio) if channel.kind == "speed" else channel
         for channel in with_speed_decoded(recording).channels
     )
     return replace(recording, channels=tuple(channels), rpm=recording.rpm and recording.rpm * ratio)
@@ -65,7 +102,7 @@ def interpolate(channel: Channel, times: FloatArray) -> FloatArray:
     return values
 
 
-def _from_pulses(recording: Recording, tacho: Channel) -> Channel:
+def _from_pulses(recording: Recording, tacho: Channel) -> SpeedLog:
     if tacho.pulses_per_rev is None:
         raise recording.error(
             f"channel {tacho.name} holds tachometer pulses, but not how many make a revolution. "
@@ -77,7 +114,10 @@ def _from_pulses(recording: Recording, tacho: Channel) -> Channel:
     )
     if len(pulses) < 3:
         raise recording.error(f"channel {tacho.name} holds fewer than 3 tachometer pulses.")
-    times, rpm = dsp.rpm_of_pulses(pulses, pulses_per_rev=tacho.pulses_per_rev)
+    mended, missed, extra = dsp.mended_pulses(pulses)
+    times, rpm = dsp.rpm_of_pulses(mended, pulses_per_rev=tacho.pulses_per_rev)
     grid = np.arange(int(tacho.duration * _TACHO_SPEED_RATE) + 1) / _TACHO_SPEED_RATE
-    speed = np.interp(grid, times, rpm)
-    return Channel(tacho.name, speed, _TACHO_SPEED_RATE, "speed", "rpm", tacho.start)
+    speed = np.interp(grid, times, rpm) * dsp.is_pulsing(mended, at=grid)
+    channel = Channel(tacho.name, speed, _TACHO_SPEED_RATE, "speed", "rpm", tacho.start)
+    note = f"The tachometer missed {missed} pulses and gave {extra} too many. That was corrected."
+    return SpeedLog(channel, is_from_pulses=True, notes=(note,) if missed or extra else ())

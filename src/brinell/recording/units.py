@@ -1,5 +1,6 @@
-"""The units of vibration."""
+"""The units of vibration and of speed."""
 
+import math
 from typing import NamedTuple
 
 
@@ -18,6 +19,11 @@ UNITS = {
     "m/s": Unit(1000.0, False),
     "mm/s": Unit(1.0, False),
     "in/s": Unit(25.4, False),
+}
+RPM_IN = {
+    **dict.fromkeys(("rpm", "1/min", "r/min", "u/min", "rev/min", "min-1", "tr/min"), 1.0),
+    **dict.fromkeys(("hz", "rps", "1/s", "r/s", "rev/s"), 60.0),
+    **dict.fromkeys(("rad/s", "rad/sec"), 30 / math.pi),
 }
 
 

@@ -9,6 +9,7 @@ from brinell.diagnosis.lines import LineJudgement
 from brinell.diagnosis.motor_current import IN_CURRENT
 from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.machine import FAULTS, PARTS
+from brinell.views import speed
 from brinell.views.charts import Figure, Plots
 from brinell.views.tables import Blocks, Table, number
 
@@ -26,6 +27,7 @@ def blocks(diagnosis: Diagnosis) -> Blocks:
     for finding in diagnosis.findings:
         yield f"{finding_in_words(finding)}, severity {finding.severity}. {finding.action}"
     yield from diagnosis.notes
+    yield from speed.sentences(diagnosis)
     if learned := diagnosis.learned:
         ranked = sorted(learned.votes.items(), key=lambda vote: -vote[1])
         votes = ", ".join(f"{label} {count}" for label, count in ranked if count)
@@ -47,6 +49,8 @@ def plots(diagnosis: Diagnosis) -> Plots:
         found["envelope"] = partial(evidence.envelope, diagnosis.physical, hertz=False)
         found["envelope_hz"] = partial(evidence.envelope, diagnosis.physical, hertz=True)
         found["bands"] = partial(evidence.band_map, diagnosis.physical.view)
+    if speed.is_worth_drawing(diagnosis.speed):
+        found["speed"] = partial(speed.over_spectrogram, diagnosis)
     if diagnosis.learned:
         found["votes"] = partial(evidence.votes, diagnosis.learned.votes)
     found["spectrum"] = partial(recording.spectrum, diagnosis.shown_channel)
@@ -79,15 +83,6 @@ def finding_in_words(finding: Finding) -> str:
     return f"{certainty}: {what.get(finding.fault, finding.fault)}, in {finding.component}"
 
 
-def speed_in_words(physical: LineJudgement) -> str:
-    tracked = " on average, order-tracked" if physical.order_tracked else ""
-    if not physical.speed_confirmed:
-        return f"Speed {physical.rpm:.0f} rpm{tracked}, as given: no shaft harmonics confirm it."
-    return (
-        f"Speed {physical.rpm:.0f} rpm{tracked}, by its harmonics ({physical.given_rpm:.0f} given)."
-    )
-
-
 def reading(physical: LineJudgement, item: Evidence) -> str:
     """What a family of lines means for this verdict."""
     place = (item.fault, item.component)
@@ -115,8 +110,6 @@ def chance(probability: float) -> str:
 
 def _lines(physical: LineJudgement, *, is_placed: bool) -> Blocks:
     yield from physical.notes
-    if physical.rpm:
-        yield speed_in_words(physical)
     if len(physical.machine_lines) > 1:
         known = ", ".join(f"{line.name} {line.hertz:.4g} Hz" for line in physical.machine_lines)
         yield f"The machine's own lines: {known}."

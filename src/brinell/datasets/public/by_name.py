@@ -104,5 +104,5 @@ def _entry(store: Any, name: str, rows: list[Row], places: list[str], options: R
         condition=None if condition is None else str(condition),
         orders=Orders(*known) if len(known) == len(ORDER_NAMES) else None,
         columns={"native_label": str(first["native_label"])},
-        recording=Recording(channels, source, rpm or options.get("rpm"), "data set"),
+        recording=Recording(channels, source, rpm, "data set").or_at_speed(options.get("rpm")),
     )

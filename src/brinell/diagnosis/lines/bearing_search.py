@@ -11,9 +11,10 @@ from brinell.diagnosis.analysis import HARMONICS
 from brinell.diagnosis.envelope_bank import CLEAR
 from brinell.diagnosis.evidence import Evidence, Line, View
 from brinell.diagnosis.lines.features import features_of
-from brinell.diagnosis.lines.heights import around, peak_lines, significance
 from brinell.diagnosis.lines.network import Odds, odds_of
 from brinell.diagnosis.lines.survey import Survey
+from brinell.diagnosis.peaks import around, peak_lines
+from brinell.diagnosis.significance import significance
 from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.machine import FAULTS, Fault, Mount
 
@@ -211,6 +212,6 @@ def _is_harmonic(line: float, first: float) -> bool:
     return abs(line - multiple * first) < 1 + 0.1 * multiple
 
 
-def _clear_prominence(averages: int) -> float:
+def _clear_prominence(averages: float) -> float:
     trials = np.linspace(1, CLEAR, 200)
     return float(np.interp(CLEAR, significance(trials, averages), trials))

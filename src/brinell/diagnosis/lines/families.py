@@ -7,7 +7,8 @@ import numpy as np
 
 from brinell._support.arrays import FloatArray, IntArray
 from brinell.diagnosis.analysis import HARMONICS
-from brinell.diagnosis.lines.heights import Heights, between, peak_lines
+from brinell.diagnosis.lines.heights import Heights
+from brinell.diagnosis.peaks import between, peak_lines
 
 FAMILIES = 14
 _STRONGEST = 5

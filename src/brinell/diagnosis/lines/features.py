@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brinell._support.arrays import FloatArray
-from brinell.diagnosis.lines.heights import around, between, peak_lines
 from brinell.diagnosis.lines.survey import MULTIPLES, PAIRS, SIDES, Survey
+from brinell.diagnosis.peaks import around, between, peak_lines
 
 _DIVISORS = np.arange(2, 19)
 _MAINS_HERTZ = (50.0, 60.0, 100.0, 120.0)
@@ -247,6 +247,8 @@ def _of_recording(survey: Survey) -> FloatArray:
         np.log1p((spectra.roughness * (spectra.share > 0.05)).max()),
         np.quantile(densities, [0.1, 0.5, 1]),
         (survey.heights.highest > 0.7).mean() * 10,
+        # Short moves make broad lines.
+        np.log(survey.per_order / bank.move),
     ]
     return figures
 

@@ -15,8 +15,9 @@ from brinell.diagnosis.lines.heights import Heights
 from brinell.diagnosis.lines.judgement import JUDGE, LineJudgement
 from brinell.diagnosis.lines.known import KnownFamily, known_families
 from brinell.diagnosis.lines.ruling import doubts_of, findings_of
-from brinell.diagnosis.lines.speed import NAMEPLATE_ERROR, ShaftLines, shaft_lines
+from brinell.diagnosis.lines.shaft import ShaftLines, shaft_lines
 from brinell.diagnosis.lines.survey import Survey
+from brinell.diagnosis.speed.result import NAMEPLATE_ERROR, Speed
 from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.machine import Machine, Mount
 
@@ -55,7 +56,7 @@ def judge_lines(analysis: Analysis) -> LineJudgement:
     mounts: Sequence[Mount | None] = machine.mounts or [None]
     obstacles = [analysis.obstacle(_ratio_of(mount)) for mount in mounts]
     if all(obstacles):
-        return LineJudgement(reason=obstacles[0], given_rpm=rotation.rpm)
+        return LineJudgement(reason=obstacles[0], given_rpm=analysis.speed.rpm)
     visible = [mount for mount, obstacle in zip(mounts, obstacles, strict=True) if not obstacle]
     shafts = _shafts(analysis, dict.fromkeys(map(_ratio_of, visible)))
     rulings = [_ruling(machine, mount, *shafts[_ratio_of(mount)]) for mount in visible]
@@ -79,7 +80,7 @@ def judge_lines(analysis: Analysis) -> LineJudgement:
         *analysis.notes,
         *unseen,
     ]
-    notes += _remarks(machine, rotation.rpm, rpm)
+    notes += _remarks(machine, analysis.speed, rpm)
     return LineJudgement(
         findings=worst_first([*findings, *_gear_findings(rulings, machine)]),
         confidence=0.0 if reason else min((f.confidence for f in named), default=sound),
@@ -196,8 +197,9 @@ def _machine_lines(machine: Machine, ruling: _Ruling, rpm: float) -> Iterator[Ma
         yield MachineLine(line.name, measured.get(line.name, line.order * rpm / 60))
 
 
-def _remarks(machine: Machine, given_rpm: float, rpm: float) -> Iterator[str]:
-    if abs(rpm / given_rpm - 1) > 1.5 * NAMEPLATE_ERROR:
+def _remarks(machine: Machine, speed: Speed, rpm: float) -> Iterator[str]:
+    given_rpm = speed.rotation.rpm
+    if speed.source == "given" and abs(rpm / given_rpm - 1) > 1.5 * NAMEPLATE_ERROR:
         yield f"The shaft seems to turn at {rpm:.0f} rpm, not {given_rpm:.0f}. Check the speed."
     for bearing in (mount.bearing for mount in machine.mounts if mount.bearing.is_estimated):
         counts = [round(orders.bpfo + orders.bpfi) for orders in bearing.variants]

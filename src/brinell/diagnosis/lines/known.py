@@ -8,8 +8,10 @@ import numpy as np
 from brinell._support.arrays import BoolArray, FloatArray
 from brinell.diagnosis.analysis import ShaftSpectra
 from brinell.diagnosis.envelope_bank import EnvelopeBank
-from brinell.diagnosis.lines.heights import Heights, between
-from brinell.diagnosis.lines.speed import NAMEPLATE_ERROR, ShaftLines
+from brinell.diagnosis.lines.heights import Heights
+from brinell.diagnosis.lines.shaft import ShaftLines
+from brinell.diagnosis.peaks import between
+from brinell.diagnosis.speed.result import NAMEPLATE_ERROR
 from brinell.machine import FAULTS, KnownLine, Machine
 
 _MULTIPLES = np.arange(1, 9)

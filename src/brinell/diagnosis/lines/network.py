@@ -1,22 +1,17 @@
-"""The small network that says which family of lines is which part's, and whether all is well.
+"""The small network that says which family of lines is which part's, and whether all is well."""
 
-It is written once for NumPy, which runs it, and for PyTorch, which trains it.
-"""
-
-from collections.abc import Mapping
-from functools import cache
-from importlib import resources
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from brinell._support.arrays import FloatArray
+from brinell.diagnosis import networks
 from brinell.diagnosis.lines.features import Features
+from brinell.diagnosis.networks import Weights, relu, scaled, shipped_members
 
-WEIGHTS_FILE = "weights.npz"
 # The races are named by what they do, so that these hold whichever ring turns.
 PARTS = ("fixed", "turning", "ball", "cage")
-_SATURATION = 2.0
 
 
 class Odds(NamedTuple):
@@ -30,23 +25,12 @@ class Odds(NamedTuple):
     sound: float
 
 
-def logits(
-    weights: Mapping[str, Any], family: Any, pair: Any, recording: Any, xp: Any
-) -> tuple[Any, Any]:
+def logits(weights: Weights, family: Any, pair: Any, recording: Any, xp: Any) -> tuple[Any, Any]:
     """(..., families, PARTS) and (...,). `xp` is the array library."""
 
-    def layer(name: str, inputs: Any) -> Any:
-        return inputs @ weights[name] + weights[f"{name}_bias"]
-
-    def relu(values: Any) -> Any:
-        return values.clip(min=0)
-
-    def scaled(name: str, values: Any) -> Any:
-        """It saturates, since a real line can stand far higher than any simulated one."""
-        deviations = (values - weights[f"{name}_mean"]) / weights[f"{name}_spread"]
-        return _SATURATION * xp.tanh(deviations / _SATURATION)
-
-    family, recording = scaled("family", family), scaled("recording", recording)
+    layer = partial(networks.layer, weights)
+    family = scaled(weights, "family", family, xp)
+    recording = scaled(weights, "recording", recording, xp)
     context = relu(layer("recording", recording))
     states = relu(layer("family", family) + (context @ weights["context"])[..., None, :])
     states = states + relu(layer("deepen", states))
@@ -63,16 +47,8 @@ def logits(
 
 def odds_of(features: Features) -> Odds:
     """The mean over the ensemble."""
-    each = [logits(member, *features, xp=np) for member in shipped_members()]
+    each = [logits(member, *features, xp=np) for member in shipped_members(__package__)]
     parts, sound = (
         1 / (1 + np.exp(-np.mean(own, axis=0).clip(-30, 30))) for own in zip(*each, strict=True)
     )
     return Odds(parts, float(sound))
-
-
-@cache
-def shipped_members() -> list[dict[str, FloatArray]]:
-    """The file's arrays have one row for each member of the ensemble."""
-    with (resources.files(__package__) / WEIGHTS_FILE).open("rb") as file, np.load(file) as stored:
-        names, arrays = list(stored), [array.astype(np.float32) for array in stored.values()]
-    return [dict(zip(names, member, strict=True)) for member in zip(*arrays, strict=True)]

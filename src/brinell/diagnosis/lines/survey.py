@@ -8,8 +8,9 @@ import numpy as np
 from brinell._support.arrays import FloatArray
 from brinell.diagnosis.analysis import HARMONICS, ShaftSpectra
 from brinell.diagnosis.lines.families import Families, find_families
-from brinell.diagnosis.lines.heights import Heights, around, between, peak_lines
-from brinell.diagnosis.lines.speed import ShaftLines, implausibility
+from brinell.diagnosis.lines.heights import Heights
+from brinell.diagnosis.lines.shaft import ShaftLines, implausibility
+from brinell.diagnosis.peaks import around, between, peak_lines
 from brinell.machine import Bearing
 from brinell.machine.estimates import COMMONEST
 

@@ -1,10 +1,20 @@
-"""Takes the folder in which the simulated machines are kept, and replaces the shipped weights."""
+"""Replaces the shipped weights.
+
+It takes the folder in which the simulated machines are kept, and perhaps `lines` or `speed`.
+"""
 
 import sys
 from pathlib import Path
 
-from brinell.diagnosis.lines import network
+from brinell import diagnosis
+from brinell.diagnosis.networks import WEIGHTS_FILE
+from brinell.experiments.judge.lines import LINES
 from brinell.experiments.judge.rebuilding import rebuild
+from brinell.experiments.judge.speeds import SPEEDS
 
 if __name__ == "__main__":
-    rebuild(Path(sys.argv[1]), out=Path(network.__file__).with_name(network.WEIGHTS_FILE))
+    folder, *names = sys.argv[1:]
+    for lesson in (SPEEDS, LINES):
+        if lesson.name in names or not names:
+            out = Path(diagnosis.__file__).parent / lesson.name / WEIGHTS_FILE
+            rebuild(lesson, Path(folder, lesson.name), out=out)

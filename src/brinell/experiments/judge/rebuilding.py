@@ -10,16 +10,14 @@ from brinell._support.progress import track
 from brinell._support.workers import cores, in_workers
 from brinell.experiments.judge.examples import simulate
 from brinell.experiments.judge.fitting import fit_member
+from brinell.experiments.judge.lesson import Lesson
 
-_MACHINES, _EPOCHS, _MEMBERS = 120_000, 12, 4
 
-
-def rebuild(folder: Path, *, machines: int = _MACHINES, epochs: int = _EPOCHS, out: Path) -> None:
+def rebuild(lesson: Lesson, folder: Path, *, out: Path) -> None:
     """The simulated machines are kept in `folder`, so that the same call resumes."""
-    shards = simulate(folder, count=machines)
-    fit = partial(fit_member, shards=shards, epochs=epochs)
-    fitted = in_workers(fit, range(_MEMBERS), workers=min(cores(), _MEMBERS))
-    members = list(track(fitted, "Training", total=_MEMBERS))
+    fit = partial(fit_member, lesson=lesson, shards=simulate(lesson, folder))
+    fitted = in_workers(fit, range(lesson.members), workers=min(cores(), lesson.members))
+    members = list(track(fitted, "Training", total=lesson.members))
     stacked = {name: np.array([m[name] for m in members], np.float16) for name in members[0]}
     with atomic(out) as scratch, scratch.open("wb") as file:
         np.savez(file, allow_pickle=False, **stacked)

@@ -47,8 +47,7 @@ def decoded(payload: bytes, options: Reading, *, source: str) -> tuple[float, Re
     with as_errors_of(source):
         recording = recording_of(source, Contents(signals, "the message has no rate"), options)
     channels = tuple(replace(c, kind=message.kinds.get(c.name, c.kind)) for c in recording.channels)
-    rpm = recording.rpm if message.rpm is None else message.rpm
-    return message.time.timestamp(), replace(recording, channels=channels, rpm=rpm)
+    return message.time.timestamp(), replace(recording, channels=channels).at_speed(message.rpm)
 
 
 def encoded(recording: Recording, time: float) -> bytes:

@@ -6,13 +6,15 @@ from scipy import fft
 
 from brinell._support.settings import Settings
 from brinell.diagnosis import Diagnoser, Diagnosis
-from brinell.diagnosis.analysis import on_machine, vibration_channels
+from brinell.diagnosis.analysis import Analysis, analysis_of, vibration_channels
 from brinell.diagnosis.overall import overall
+from brinell.diagnosis.pooling import Pool
 from brinell.diagnosis.signal_checks import is_still
+from brinell.diagnosis.speed import Speed
+from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.errors import warn
 from brinell.machine import FAULTS, UNCERTAIN, Machine
 from brinell.recording import Channel, Recording
-from brinell.recording.speed import rpm_at
 
 _BANDS, _SEGMENT, _MOST_SEGMENTS = 64, 512, 64
 DISPUTED = "disputed"
@@ -46,38 +48,58 @@ class Measurement(Settings):
 
 
 class Snapshot(Settings):
-    """`time` is in seconds since 1970, or the snapshot's number where there is no clock."""
+    """`time` is in seconds since 1970, or the snapshot's number where there is no clock.
+
+    It `is_short` if a bearing makes so few revolutions that a pool would help. That is not stored.
+    """
 
     name: str
     time: float
     rpm: float | None
     sensors: dict[str, Measurement]
+    is_short: bool = Field(default=False, exclude=True)
 
 
-def snapshot_of(recording: Recording, diagnoser: Diagnoser, *, name: str, time: float) -> Snapshot:
-    """Each sensor is diagnosed alone, since it may sit on a bearing of its own."""
-    recording, notes = on_machine(recording, diagnoser.machine)
-    for note in notes:
+def snapshot_of(
+    recording: Recording, diagnoser: Diagnoser, *, name: str, time: float, pool: Pool | None = None
+) -> Snapshot:
+    """Each sensor is diagnosed alone, since it may sit on a bearing of its own.
+
+    With the machine's `pool`, short moves are judged together with those of earlier snapshots.
+    """
+    analysis, pool = analysis_of(recording, diagnoser.machine), pool and pool.at(time)
+    for note in analysis.notes_on_machine:
         warn(note)
-    channels = vibration_channels(recording)
-    speeds = rpm_at(recording, channels[0].start + np.linspace(0, channels[0].duration, 32))
-    rpm = None if speeds is None else float(speeds.mean())
-    sensors = {channel.name: _measured(recording, channel, diagnoser, rpm) for channel in channels}
-    return Snapshot(name=name, time=time, rpm=rpm, sensors=sensors)
+    names = [channel.name for channel in vibration_channels(analysis.recording)]
+    has_speed = analysis.is_speed_stated or bool(analysis.machine.mounts)
+    speed = analysis.speed if has_speed else None
+    is_likely = speed is not None and speed.probability >= THRESHOLDS.speed_likely
+    speed = speed if is_likely else None
+    return Snapshot(
+        name=name,
+        time=time,
+        rpm=speed.rpm if speed else None,
+        sensors={n: _measured(analysis, n, diagnoser, speed, pool) for n in names},
+        is_short=bool(
+            speed
+            and any(Pool.takes(speed.rotation.geared(m.ratio)) for m in analysis.machine.mounts)
+        ),
+    )
 
 
 def _measured(
-    recording: Recording, channel: Channel, diagnoser: Diagnoser, rpm: float | None
+    whole: Analysis, name: str, diagnoser: Diagnoser, speed: Speed | None, pool: Pool | None
 ) -> Measurement:
-    recording.require_finite(channel)
-    signs, strengths = {}, {}
-    if diagnoser.can_judge(recording, channel.name):
-        diagnosis = diagnoser(recording, sensor=channel.name)
+    analysis, rpm = whole.of_sensor(name, pool), speed.rpm if speed else None
+    signs, strengths, channel = {}, {}, analysis.channels[0]
+    if diagnoser.can_judge(whole, name):
+        diagnosis = diagnoser.judge(analysis)
         signs = _signs(diagnosis)
         strengths = {
             _name(str(item.fault), item.component, diagnosis.machine): round(item.strength, 3)
             for item in (diagnosis.physical.evidence if diagnosis.physical else ())
         }
+    channel = speed.while_used(channel) if speed else channel
     iso_class = diagnoser.machine.iso_class
     levels = overall(channel, rpm=rpm, iso_class=iso_class) if channel.unit else None
     return Measurement(

@@ -9,6 +9,7 @@ from fastapi import FastAPI, HTTPException, Path, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from brinell.diagnosis import Diagnoser
+from brinell.diagnosis.analysis import analysis_of
 from brinell.errors import BrinellError, speaking
 from brinell.io import Reading, read_with
 from brinell.io.machine_file import Installation
@@ -106,7 +107,8 @@ def _evidence(plant: Plant, stored: StoredEvent) -> Report:
         _, recording = payload.decoded(waveform, Reading(), source=stored.event.file)
         if not any(channel.unit for channel in recording.of_kind("vibration")):
             recording = read_with(recording, Reading(unit=unit))
-        if not recording.has_speed and not diagnoser.can_judge(recording, sensor):
+        analysis = analysis_of(recording, diagnoser.machine)
+        if not analysis.is_speed_stated and not diagnoser.can_judge(analysis, sensor):
             # With no speed there is no analysis, but the waveform and its spectrum still show.
             recording = replace(recording, rpm=0.0)
         with speaking("plant file"):

@@ -47,28 +47,35 @@ _SPEED_RATE = 100.0
 class Case:
     """`machine` is as its owner describes it, which may be vague or wrong.
 
-    `hertz` holds, for each damaged part, the true frequencies of the families that it makes.
+    `hertz` holds, for each damaged part, the true frequencies of the families that it makes, and
+    `rpm` is the true mean speed.
     """
 
     recording: Recording
     machine: Machine
     hertz: dict[Part, tuple[float, ...]]
     faults: tuple[Fault, ...]
+    rpm: float
 
 
 def hostile_case(seed: int | list[int], *, is_sound: bool | None = None) -> Case:
     """A random machine, with a sound or a damaged bearing if `is_sound` says which."""
     rng = np.random.default_rng(seed)
     scene, rpm = _scene(rng)
+    case = case_in(scene, is_sound=is_sound)
+    return replace(case, recording=_with_speed(scene, case.recording, rpm))
+
+
+def case_in(scene: Scene, *, is_sound: bool | None) -> Case:
+    """A machine that moves as `scene` says. Its recording holds no speed."""
     orders, turns_outside = _orders_that_fit(scene), scene.chance(0.07)
     if turns_outside:
         orders = replace(orders, ftf=1 - orders.ftf)
-    bearing, parts = running(scene, orders), _parts(rng, is_sound)
+    bearing, parts = running(scene, orders), _parts(scene.rng, is_sound)
     described = _as_described(scene, orders, turns_outside)
     # Where no bearing is named, a neighbour's damage is as true a finding as this one's.
     _add_sources(scene, bearing, parts, has_neighbours=bool(described))
-    channels = _recorded(scene)
-    recording = _with_speed(scene, Recording(channels, "simulated machine"), rpm)
+    recording = Recording(_recorded(scene), "simulated machine")
     hertz = {
         part: tuple(o * scene.shaft_hertz for o in _orders_of(bearing, part)) for part in parts
     }
@@ -78,9 +85,8 @@ def hostile_case(seed: int | list[int], *, is_sound: bool | None = None) -> Case
         else {"fixed": "outer", "turning": "inner"}
     )
     names: dict[Part, Fault] = {**races, "ball": "ball", "cage": "cage"}
-    return Case(
-        recording, Machine([Shaft(bearings=described)]), hertz, tuple(names[p] for p in parts)
-    )
+    machine, faults = Machine([Shaft(bearings=described)]), tuple(names[p] for p in parts)
+    return Case(recording, machine, hertz, faults, 60 * scene.shaft_hertz)
 
 
 def _orders_of(bearing: Running, part: Part) -> tuple[float, ...]:

@@ -6,12 +6,12 @@ import numpy as np
 
 from brinell._support.arrays import FloatArray
 from brinell.diagnosis.envelope_bank import SHAFT_HARMONICS, EnvelopeBank
-from brinell.diagnosis.lines.heights import around, between, height, peak_lines
+from brinell.diagnosis.peaks import around, between, peak_lines
+from brinell.diagnosis.significance import height
+from brinell.diagnosis.speed.result import NAMEPLATE_ERROR
 
 # The true speed is sought this far on either side of the given one.
 _REACH = 0.14
-# An induction motor runs up to this far from its nameplate speed.
-NAMEPLATE_ERROR = 0.04
 _MULTIPLES = np.arange(1, SHAFT_HARMONICS + 1)
 # A bearing's lines can pass for the third harmonic and those above it, but not for the first two.
 _WEIGHTS = np.r_[1.6, 0.9, 0.6 / np.sqrt(_MULTIPLES[2:] - 1)].astype(np.float32)
