@@ -18,7 +18,7 @@ _SOURCES = {
     "vibration": "found in the vibration",
 }
 _POINTS = 600
-_SHAFT_COLOUR, _FAULT_COLOUR = "#d55e00", "#22303c"
+_SHAFT_COLOUR, _FAULT_COLOUR = "#d55e00", "#e6b800"
 
 
 def sentences(diagnosis: Diagnosis) -> Iterator[str]:
@@ -134,5 +134,5 @@ def _curves(diagnosis: Diagnosis) -> Iterator[tuple[str, float, Figure]]:
     yield "Shaft speed", 1.0, {"color": _SHAFT_COLOUR, "width": 2}
     assert diagnosis.speed and diagnosis.speed.rpm
     for item in (item for finding in diagnosis.findings[:1] for item in finding.evidence[:1]):
-        style = {"color": _FAULT_COLOUR, "width": 1, "dash": "dot"}
+        style = {"color": _FAULT_COLOUR, "width": 2, "dash": "dot"}
         yield f"Line of the {item.fault} fault", 60 * item.hertz / diagnosis.speed.rpm, style

@@ -110,14 +110,15 @@ def traces_of(channels: Sequence[Channel], *, highest_rpm: float) -> Traces:
     rate = channels[0].rate
     top_hertz = np.clip(_TOP_ORDER * highest_rpm / 60, _LOWEST_TOP_HERTZ, _HIGHEST_TOP_HERTZ)
     step = fft.prev_fast_len(max(int(rate / (_OVERSAMPLING * top_hertz)), 1), real=True)
-    count = fft.prev_fast_len(max(min(map(len, channels)) // (2 * step), 1), real=True) * 2
-    signals = [_traces(channel, count * step, count) for channel in channels]
-    return Traces(np.array(signals), rate / step, channels[0].start)
+    kept = max(min(map(len, channels)) // step, 2)
+    count = 2 * fft.next_fast_len(-(-kept // 2), real=True)
+    signals = np.array([_traces(channel, count * step, count) for channel in channels])
+    return Traces(np.ascontiguousarray(signals[..., :kept]), rate / step, channels[0].start)
 
 
 def _traces(channel: Channel, samples: int, count: int) -> list[FloatArray]:
     signal = channel.read(0, samples) - np.float32(channel.levels.mean)
-    signal /= np.float32(channel.levels.std)
+    signal = np.pad(signal / np.float32(channel.levels.std), (0, samples - len(signal)), "reflect")
     spectrum = fft.rfft(_levelled(signal, samples // count * _LEVEL_SAMPLES), norm="forward")
     low = spectrum[: count // 2]
     # Whitened, so that no strong band spills over the others in a short frame.
