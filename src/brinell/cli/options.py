@@ -38,6 +38,10 @@ Meanings = Annotated[
 ]
 Catalogue = Annotated[Path | None, Option(help="Your own table of bearings.")]
 Model = Annotated[Path | None, Option(metavar="RUN_OR_FILE", help="A trained model.")]
+Reference = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE_OR_FOLDER", help="Healthy recordings to compare with; repeatable."),
+]
 Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write the evidence.")]
 Jobs = Annotated[int | None, Option(help="Processes at a time. [default: one a core]")]
 Epochs = Annotated[int | None, Option(help="In place of the recipe's number.")]

@@ -43,13 +43,18 @@ def diagnose(
     orders: shared.Orders = None,
     catalogue: shared.Catalogue = None,
     model: shared.Model = None,
+    reference: shared.Reference = None,
     report: shared.Report = None,
+    worklist: Annotated[
+        Path | None, Option(metavar="OUT.csv", help="Write a row for each machine.")
+    ] = None,
     overwrite: shared.Overwrite = False,
     jobs: shared.Jobs = None,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
     """Say what is wrong with a machine, and how surely."""
+    from brinell.diagnosis.worklist import Worklist
     from brinell.route.diagnosing import diagnose_each
     from brinell.route.setup import set_up
 
@@ -59,10 +64,19 @@ def diagnose(
         orders=orders,
         catalogue=catalogue,
         model=model,
+        reference=reference or None,
         reading=checked_reading(reading),
     )
-    outcomes = diagnose_each(files, setup, report=report, overwrite=overwrite, jobs=jobs)
-    show_each(outcomes, as_json)
+    summary = Worklist()
+    outputs = {"report": report, "worklist": worklist}
+    outcomes = diagnose_each(
+        files, setup, **outputs, overwrite=overwrite, jobs=jobs, summary=summary
+    )
+    try:
+        show_each(outcomes, as_json)
+    finally:
+        if summary.recordings > 1 and not as_json:
+            write(f"\n{summary}")
 
 
 def simulate(

@@ -99,7 +99,7 @@ class Analysis:
         """Of the machine's first shaft. It raises if none is stated and the signals prove none."""
         if self.whole:
             return self.whole.speed
-        signals = {"channels": self.live_channels, "phases": self._phases}
+        signals = {"channels": self.live_channels, "phases": self.phases}
         return resolve_speed(self.recording, self.machine, **signals, span=self._span)
 
     @property
@@ -107,7 +107,7 @@ class Analysis:
         return self.speed.rotation
 
     @cached_property
-    def _phases(self) -> list[Channel]:
+    def phases(self) -> list[Channel]:
         """The motor's currents, where they are alive and were recorded with the vibration."""
         start, stop = self._span
         for phase in self.recording.of_kind("current"):
@@ -124,7 +124,7 @@ class Analysis:
     def notes(self) -> list[str]:
         """The channels that could not be used."""
         dead = [signal_checks.dead_sensor(c) for c in self.channels if c.levels.is_flat]
-        unused = [phase for phase in self.recording.of_kind("current") if phase not in self._phases]
+        unused = [phase for phase in self.recording.of_kind("current") if phase not in self.phases]
         return dead + [f"Current {p.name} is flat or recorded at another time." for p in unused]
 
     @cached_property
@@ -166,7 +166,7 @@ class Analysis:
         if self.pool is not None and self.pool.takes(rotation):
             bank = self.pool.added((self.sensor, ratio), bank)
         doubts = signal_checks.spectrum_doubts(rotation, bank, rate=rate, fault_order=order)
-        current = current_spectrum(self._phases, rotation) if self._phases else None
+        current = current_spectrum(self.phases, rotation) if self.phases else None
         return ShaftSpectra(rotation, bank, current, (*self.channel_doubts, *doubts))
 
 

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from brinell.diagnosis.finding import Finding, Judgement, joined_faults, worst_first
 from brinell.diagnosis.speed import Speed
-from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.machine import FAULTS
 
 _ALL = "the judges"
@@ -41,7 +40,7 @@ def at_speed(judgement: Judged, speed: Speed) -> Judged:
     """A judgement is no surer than the speed that it rests on."""
     if judgement is None or (speed.doubt is None and speed.probability == 1):
         return judgement
-    is_likely = speed.probability >= THRESHOLDS.speed_likely
+    is_likely = speed.is_likely
     findings = tuple(
         replace(
             finding,
@@ -56,6 +55,17 @@ def at_speed(judgement: Judged, speed: Speed) -> Judged:
     # A reason of its own comes first only where the judge could not look at all.
     reason = speed.doubt if speed.is_known else judgement.reason or speed.doubt
     return replace(judgement, findings=findings, confidence=0.0, reason=reason, label=None)
+
+
+def beside_noise(judgement: Judgement, of_machine: Sequence[Finding]) -> Judgement:
+    """A bearing that may be rough is not `normal`, although it has no fault's lines."""
+    is_rough = any("roughness" in (finding.fault, *finding.rivals) for finding in of_machine)
+    if not is_rough or judgement.reason or judgement.named:
+        return judgement
+    reason = (
+        "No fault repeats, but there is loud noise, which may be a bearing's or could hide one."
+    )
+    return replace(judgement, confidence=0.0, reason=reason, label=None)
 
 
 def disagreement(judgements: Sequence[Judgement]) -> str | None:

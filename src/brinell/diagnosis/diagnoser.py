@@ -1,15 +1,18 @@
 """The one way from a recording to a `Diagnosis`."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from brinell.diagnosis import signal_checks
 from brinell.diagnosis.analysis import Analysis, analysis_of
-from brinell.diagnosis.combining import at_speed, combine, disagreement
-from brinell.diagnosis.finding import Judgement
+from brinell.diagnosis.combining import at_speed, beside_noise, combine, disagreement
+from brinell.diagnosis.condition.judge import Health
+from brinell.diagnosis.condition.reference import Reference
+from brinell.diagnosis.finding import Judgement, worst_first
 from brinell.diagnosis.lines import judge_lines
 from brinell.diagnosis.result import Diagnosis
-from brinell.errors import option, warn
+from brinell.errors import option, prefixed, warn
 from brinell.machine import Machine
 from brinell.recording import Channel, Recording
 from brinell.recording.units import UNITS, plain_unit
@@ -21,10 +24,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Diagnoser:
-    """Judges the recordings of one machine, by their lines and by a `model` if there is one."""
+    """Judges the recordings of one machine, by their lines and by a `model` if there is one.
+
+    It also judges the whole machine, by its levels and against a `reference` if there is one.
+    """
 
     machine: Machine = field(default_factory=Machine)
     model: "Classifier | None" = None
+    reference: Reference | None = None
 
     def __call__(self, recording: Recording, *, sensor: str | None = None) -> Diagnosis:
         """From all vibration channels together, or from one `sensor` alone."""
@@ -34,7 +41,11 @@ class Diagnoser:
     def judge(self, analysis: Analysis) -> Diagnosis:
         machine, learned = analysis.machine, self._by_model(analysis)
         physical = judge_lines(analysis) if machine.mounts or not learned else None
-        speed = analysis.speed if physical or self._gives_speed_to_model(analysis) else None
+        speed = (
+            analysis.speed
+            if physical or self.reference or self._gives_speed_to_model(analysis)
+            else None
+        )
         if speed:
             learned, physical = at_speed(learned, speed), at_speed(physical, speed)
         judgements: list[Judgement] = [judgement for judgement in (learned, physical) if judgement]
@@ -49,17 +60,39 @@ class Diagnoser:
         self._warn_of_unknown_units(analysis.recording, channels)
         if speed and physical and physical.speed_confirmed and physical.rpm:
             speed = speed.refined(physical.rpm / speed.rotation.rpm)
+        health = Health(
+            analysis, channels or analysis.recording.of_kind("current"), speed, self.reference
+        )
+        outcome = replace(outcome, findings=worst_first(list(map(health.graded, outcome.findings))))
+        with prefixed(analysis.recording.source):
+            of_machine = health.findings(bearings=outcome.findings)
         return Diagnosis(
             file=analysis.recording.source,
-            judgement=outcome,
+            judgement=beside_noise(outcome, of_machine),
+            of_machine=of_machine,
             disagreement=disagreement(judgements),
-            notes=analysis.notes_on_machine,
+            notes=(*analysis.notes_on_machine, *health.notes),
             speed=speed,
             physical=physical,
             learned=learned,
-            channels=channels or analysis.recording.of_kind("current"),
+            channels=health.channels,
             machine=machine,
+            baselines=health.baselines,
+            has_current=bool(speed and speed.supply_hertz),
+            overall=health.overall,
         )
+
+    def with_reference(self, recordings: Iterable[Recording]) -> "Diagnoser":
+        """One that also compares each recording with these healthy ones."""
+        measured = []
+        for recording in recordings:
+            analysis = analysis_of(recording, self.machine)
+            health = Health(analysis, analysis.channels, analysis.speed)
+            if not health.readable:
+                why = analysis.speed.doubt or analysis.obstacle(1.0)
+                raise recording.error(f"cannot serve as a reference. {why}")
+            measured.append(tuple(map(health.measured, health.readable)))
+        return replace(self, reference=Reference(tuple(measured)))
 
     def can_judge(self, analysis: Analysis, sensor: str) -> bool:
         """Whether a bearing or a model is known that could give this sensor a verdict."""

@@ -169,7 +169,8 @@ def _spread_if_slow(envelopes: FloatArray, stretch: Stretch, top_order: float) -
         return envelopes
     edges = np.linspace(0, envelopes.shape[1], fft.next_fast_len(count, real=True) + 1).astype(int)
     means: FloatArray = np.add.reduceat(envelopes, edges[:-1], axis=1)
-    return means / np.diff(edges).astype(np.float32)
+    means /= np.diff(edges)
+    return means
 
 
 def _toneless(spectrum: ComplexArray, stretch: Stretch) -> ComplexArray:

@@ -27,7 +27,8 @@ class Finding:
     Attributes
     ----------
     fault
-        `inner`, `outer`, `ball`, `cage`, `gear`, `sensor`, or a label of the user's model.
+        `inner`, `outer`, `ball`, `cage`; `roughness`, `unbalance`, `misalignment`, `looseness`,
+        `gear`, `belt`, `flow`, `rotor-bar`, `stator`; `changed`; `sensor`; or a model's label.
     component
         Where it is, in words. `shaft` names its shaft, if the judge can tell.
     severity
@@ -42,6 +43,12 @@ class Finding:
         Who found it.
     evidence
         The families of lines that show it.
+    observed, channel
+        What was measured, in words, and at which sensor.
+    rivals, check
+        Other causes that look alike, and how to tell them apart.
+    level
+        Ranks the findings of one recording that are equally severe.
     """
 
     fault: str
@@ -53,6 +60,11 @@ class Finding:
     is_confirmed: bool = True
     judges: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
+    observed: str | None = None
+    channel: str | None = None
+    rivals: tuple[str, ...] = ()
+    check: str | None = None
+    level: float = 0.0
 
     def is_same_as(self, other: "Finding") -> bool:
         """A judge that cannot tell the bearings apart may mean any of them."""
@@ -60,7 +72,9 @@ class Finding:
         return self.fault == other.fault and (not is_placed or self.component == other.component)
 
     def to_dict(self) -> dict[str, Any]:
-        plain = {item.name: getattr(self, item.name) for item in fields(self)}
+        plain = {
+            item.name: getattr(self, item.name) for item in fields(self) if item.name != "level"
+        }
         return plain | {"evidence": [item.to_dict() for item in self.evidence]}
 
 
@@ -115,7 +129,9 @@ def joined_faults(findings: Sequence[Finding]) -> str:
 
 
 def worst_first(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda f: (-f.severity, not f.is_confirmed, -f.confidence)))
+    return tuple(
+        sorted(findings, key=lambda f: (-f.severity, not f.is_confirmed, -f.level, -f.confidence))
+    )
 
 
 class Judge(Protocol):

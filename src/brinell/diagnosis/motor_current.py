@@ -42,7 +42,7 @@ def current_spectrum(phases: Sequence[Channel], rotation: Rotation) -> CurrentSp
     for phase in phases:
         slow = on_grid(phase, rate=rate, start=phase.start, stop=phase.start + phase.duration)
         for stretch in stretches:
-            signal = stretch.signal(slow)[None]
+            signal = stretch.plain_signal(slow)[None]
             supply.append(stretch.line_power(signal, lines).argmax())
             power += stretch.line_power(np.abs(dsp.analytic(signal)), lines)
     prominence = (power / stretches[0].floor(power))[0]

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from brinell._support.arrays import FloatArray
 from brinell._support.shown import Plotted
-from brinell.diagnosis.finding import SENSOR, Finding, Judgement
+from brinell.diagnosis.condition.actions import OF_ZONE, ROUTINE
+from brinell.diagnosis.condition.overall import Overall
+from brinell.diagnosis.condition.spectrum import OrderSpectrum
+from brinell.diagnosis.finding import SENSOR, Finding, Judgement, worst_first
 from brinell.diagnosis.lines import LineJudgement
-from brinell.diagnosis.overall import Overall, overall
 from brinell.diagnosis.speed import Speed
 from brinell.machine import DAMAGED, NORMAL, UNCERTAIN, Machine
 from brinell.recording import Channel, LazySamples, Recording
+from brinell.recording.units import UNITS, plain_unit
 
 if TYPE_CHECKING:
     from brinell.diagnosis.model_judge import ModelJudgement
@@ -32,7 +35,11 @@ class Diagnosis(Plotted):
     file
         The recording's name.
     judgement
-        That of all judges together. `verdict`, `confidence`, `reason` and `findings` are its own.
+        Of the bearings, by all judges together. `verdict`, `confidence` and `reason` are its own.
+    of_machine
+        The other findings, such as unbalance.
+    overall
+        Each channel's RMS, crest factor, kurtosis, velocity and zone.
     disagreement
         In words, if one judge contradicts another. The verdict is then `uncertain`.
     notes
@@ -45,12 +52,18 @@ class Diagnosis(Plotted):
         Those that were judged.
     machine
         As it was understood.
+    baselines
+        For each channel that was compared, the velocity spectrum of its nearest reference.
+    has_current
+        Whether the motor's current was judged too.
     """
 
     view = "diagnosis"
 
     file: str
     judgement: Judgement
+    of_machine: tuple[Finding, ...]
+    overall: tuple[Overall, ...]
     disagreement: str | None
     notes: tuple[str, ...]
     speed: Speed | None
@@ -58,6 +71,8 @@ class Diagnosis(Plotted):
     learned: "ModelJudgement | None"
     channels: tuple[Channel, ...]
     machine: Machine = field(default_factory=Machine)
+    baselines: dict[str, OrderSpectrum] = field(default_factory=dict)
+    has_current: bool = False
 
     def __repr__(self) -> str:
         return (
@@ -81,38 +96,47 @@ class Diagnosis(Plotted):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """Worst first."""
-        return self.judgement.findings
+        """Of the bearings and of the whole machine, worst first."""
+        return worst_first([*self.judgement.findings, *self.of_machine])
 
     @property
     def state(self) -> str:
-        """`normal`, `uncertain` or `fault`, whatever a model's labels are."""
+        """The bearings': `normal`, `uncertain` or `fault`, whatever a model's labels are."""
         return UNCERTAIN if self.reason else DAMAGED if self.judgement.named else NORMAL
 
     @cached_property
     def condition(self) -> Condition:
         """The whole machine's: `good`, `watch`, `plan`, `act` or `unknown`."""
         called_for: list[Condition] = ["unknown" if self.reason else "good"]
-        called_for += [
-            "unknown" if finding.fault == SENSOR else _OF_SEVERITY[finding.severity]
-            for finding in self.findings
-        ]
-        if self.machine.iso_class:
-            called_for += [_OF_ZONE.get(levels.zone, "good") for levels in self.overall]
+        called_for += map(_condition_of, self.findings)
+        called_for += [_OF_ZONE.get(levels.zone, "good") for levels in self.overall]
         return max(called_for, key=CONDITIONS.index)
 
     @property
-    def urgency(self) -> tuple[int, int, float]:
-        """Sorts diagnoses from the least urgent to the most."""
-        severity = max((finding.severity for finding in self.findings), default=0)
-        return CONDITIONS.index(self.condition), severity, self.confidence
+    def action(self) -> str:
+        """What to do next: for the worst finding or zone, or to get a verdict."""
+        findings = (f for f in self.findings if _condition_of(f) == self.condition)
+        if finding := next(findings, None):
+            return finding.action
+        zone = self.worst_levels.zone
+        if _OF_ZONE.get(zone) == self.condition and zone:
+            return OF_ZONE[zone]
+        return self.reason or ROUTINE
 
-    @cached_property
-    def overall(self) -> tuple[Overall, ...]:
-        """Each channel's RMS, crest factor, kurtosis, velocity and zone."""
-        rpm, iso_class = self.physical.given_rpm if self.physical else None, self.machine.iso_class
-        channels = map(self.speed.while_used, self.channels) if self.speed else self.channels
-        return tuple(overall(channel, rpm=rpm, iso_class=iso_class) for channel in channels)
+    @property
+    def worst_levels(self) -> Overall:
+        """Those of the channel with the worst zone and the highest velocity."""
+        return max(self.overall, key=lambda levels: (levels.zone or "", levels.velocity or 0))
+
+    @property
+    def urgency(self) -> tuple[float, ...]:
+        """Sorts from the least urgent to the most. Of equally severe ones, the louder leads."""
+        severity = max((finding.severity for finding in self.findings), default=0)
+        scales = (UNITS.get(plain_unit(levels.unit), UNITS["g"]).scale for levels in self.overall)
+        loudest = max(
+            scale * levels.rms for scale, levels in zip(scales, self.overall, strict=True)
+        )
+        return CONDITIONS.index(self.condition), severity, loudest
 
     @property
     def shown_channel(self) -> Channel:
@@ -129,9 +153,7 @@ class Diagnosis(Plotted):
             for c in self.channels
         )
         learned = self.learned and replace(self.learned, channels=channels)
-        light = replace(self, channels=channels, learned=learned)
-        vars(light)["overall"] = self.overall
-        return light
+        return replace(self, channels=channels, learned=learned)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -140,6 +162,7 @@ class Diagnosis(Plotted):
             "file": self.file,
             "machine": self.machine.name,
             "condition": self.condition,
+            "action": self.action,
             "verdict": self.verdict,
             "confidence": self.confidence,
             "reason": self.reason,
@@ -152,6 +175,10 @@ class Diagnosis(Plotted):
             "physical": self.physical.to_dict() if self.physical else None,
             "overall": [asdict(levels) for levels in self.overall],
         }
+
+
+def _condition_of(finding: Finding) -> Condition:
+    return "unknown" if finding.fault == SENSOR else _OF_SEVERITY[finding.severity]
 
 
 class Diagnoses(Plotted, list[Diagnosis]):

@@ -120,17 +120,19 @@ class Stretch:
     rate: float
     per_order: float
 
-    def signal(self, channel: Channel) -> FloatArray:
+    def plain_signal(self, channel: Channel) -> FloatArray:
         """At unit variance, so that float32 holds its fourth powers whatever its unit."""
         first, levels = max(round((self.start - channel.start) * self.rate), 0), channel.levels
         signal = np.zeros(self.samples, np.float32)
         part = channel.read(first, first + self.samples)
         signal[: len(part)] = (part - np.float32(levels.mean)) / np.float32(levels.std)
-        lowest, highest = self.rotation.limits
-        return self._levelled(signal) if highest > _WIDE_SWING * lowest else signal
+        return signal
 
-    def _levelled(self, signal: FloatArray) -> FloatArray:
-        """Without the rise of its level with the speed, which would pass for impulsiveness."""
+    def signal(self, channel: Channel) -> FloatArray:
+        """Also without the rise of its level with the speed, which would pass for impulsiveness."""
+        signal, (lowest, highest) = self.plain_signal(channel), self.rotation.limits
+        if highest <= _WIDE_SWING * lowest:
+            return signal
         blocks = signal.reshape(_HALVINGS, -1)
         times = self.start + (np.arange(_HALVINGS) + 0.5) * blocks.shape[1] / self.rate
         speeds = np.log(np.interp(times, self.rotation.times, self.rotation.speeds).clip(1e-3))

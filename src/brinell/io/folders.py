@@ -15,6 +15,14 @@ def manifest_in(folder: Path) -> Path | None:
     return next((folder / name for name in MANIFEST_NAMES if (folder / name).is_file()), None)
 
 
+def is_worklist(path: Path) -> bool:
+    """Whether Brinell wrote it as one. It may well lie among the recordings."""
+    if path.suffix.lower() != ".csv":
+        return False
+    with path.open("rb") as file:
+        return b"machine,condition,finding," in file.read(64)
+
+
 def is_hidden(name: str) -> bool:
     """Office's lock files begin with a tilde."""
     return name.startswith((".", "~", "__MACOSX")) or name.casefold() in _SYSTEM_FILES
@@ -25,7 +33,9 @@ def recordings_in(folder: Path, *, encoding: str | None = None) -> list[Path]:
     files = [
         path
         for path in sorted(folder.rglob("*"), key=lambda path: path.parts)
-        if path.is_file() and not any(map(is_hidden, path.relative_to(folder).parts))
+        if path.is_file()
+        and not any(map(is_hidden, path.relative_to(folder).parts))
+        and not is_worklist(path)
     ]
     recordings = [path for path in files if _is_recording(path, encoding)]
     if not recordings:

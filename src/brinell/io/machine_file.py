@@ -14,14 +14,14 @@ from brinell.io.options import OPTIONS, Reading, checked_reading
 from brinell.machine import ZONE_LIMITS, Listing, Machine, Sensor, Shaft, bearings_of
 
 _OF_MACHINE = ("name", "iso_class", "rpm", "poles", "shafts", "sensors")
-_PATHS = ("catalogue", "model", "folder")
+_PATHS = ("catalogue", "model", "reference", "folder")
 KEYS = tuple(dict.fromkeys([*_OF_MACHINE, "bearing", *_PATHS, *OPTIONS]))
 _MOST_BYTES = 1 << 24
 
 
 @dataclass(frozen=True)
 class Installation:
-    """A machine, with how its recordings are read, where they arrive, and its trained model.
+    """A machine, with how its recordings are read, where they arrive, its model and its reference.
 
     `files` are those that it was read from.
     """
@@ -31,6 +31,7 @@ class Installation:
     model: Path | None = None
     folder: Path | None = None
     files: tuple[Path, ...] = ()
+    reference: Path | None = None
 
 
 def installation_of(
@@ -93,8 +94,10 @@ def installation_in(
                 raise BrinellError("the shaft lists its bearings already. Leave one of them out.")
             machine = machine.with_bearings(bearings_of(table["bearing"], catalogue=catalogue))
     _ = machine.mounts
-    files = tuple(paths[key] for key in ("catalogue", "model") if key in paths)
-    return Installation(machine, reading, paths.get("model"), paths.get("folder"), files)
+    files = tuple(paths[key] for key in ("catalogue", "model", "reference") if key in paths)
+    return Installation(
+        machine, reading, paths.get("model"), paths.get("folder"), files, paths.get("reference")
+    )
 
 
 def _refuse_keys_that_slipped(table: Mapping[str, Any]) -> None:

@@ -71,6 +71,9 @@ class _Manifest:
         is_file = cell.casefold().endswith(".toml")
         found = self._of_machine_file(cell) if is_file else self.defaults
         machine = found.machine
+        if "reference" in row.cells:
+            reference = self._path(row.cells["reference"])
+            found = replace(found, reference=reference, files=(*found.files, reference))
         if (iso_class := re.sub(r"[\s_,-]+", "-", cell.casefold())) in ZONE_LIMITS:
             machine = replace(machine, iso_class=iso_class)
         elif cell and not is_file:
@@ -110,8 +113,11 @@ class _Manifest:
         machine = replace(
             machine, iso_class=machine.iso_class or usual.iso_class, rpm=machine.rpm or usual.rpm
         )
-        model = found.model or self.defaults.model
-        return replace(found, machine=machine, reading=reading, model=model)
+        model, reference = (
+            found.model or self.defaults.model,
+            found.reference or self.defaults.reference,
+        )
+        return replace(found, machine=machine, reading=reading, model=model, reference=reference)
 
     def _file(self, row: Row, defaults: Reading) -> SourceFile:
         if "path" not in row.cells:

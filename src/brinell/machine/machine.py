@@ -108,7 +108,7 @@ class Mount(NamedTuple):
     @property
     def component(self) -> str:
         name = self.bearing.name or f"with BPFO {self.bearing.orders.bpfo:.2f}"
-        return f"bearing {name} on the {_called(self.shaft)}"
+        return f"bearing {name} on the {called(self.shaft)}"
 
 
 class KnownLine(NamedTuple):
@@ -229,7 +229,7 @@ class Machine:
 
     def _lines_of(self, shaft: Shaft) -> Iterator[KnownLine]:
         ratio = self.ratios[shaft.name]
-        yield KnownLine(_called(shaft.name), ratio, "shaft", shaft.name)
+        yield KnownLine(called(shaft.name), ratio, "shaft", shaft.name)
         if shaft.teeth:
             mesh = f"gear mesh of {shaft.driven_by} and {shaft.name}"
             yield KnownLine(mesh, ratio * shaft.teeth[1], "mesh", shaft.name)
@@ -242,6 +242,11 @@ class Machine:
     def sensor(self, channel: str) -> Sensor | None:
         """The sensor that records this channel, in any letter case."""
         return next((s for s in self.sensors if s.name.casefold() == channel.casefold()), None)
+
+    def shaft_at(self, channel: str) -> Shaft:
+        """The shaft that this channel's sensor sits on. By default it is the first."""
+        sensor = self.sensor(channel)
+        return next((s for s in self.shafts if sensor and s.name == sensor.shaft), self.shafts[0])
 
     def with_bearings(self, bearings: Sequence[Bearing]) -> "Machine":
         """With these bearings in place of those of its only shaft."""
@@ -287,7 +292,8 @@ def _of_table(kind: type[Part], table: Any) -> Part:
     return kind(**table)
 
 
-def _called(shaft: str) -> str:
+def called(shaft: str) -> str:
+    """What a sentence calls the shaft of this name."""
     return shaft if shaft.casefold().endswith("shaft") else f"{shaft} shaft"
 
 

@@ -11,6 +11,10 @@ ZONE_LIMITS: dict[str, tuple[float, float, float]] = {
     "large-rigid": (2.3, 4.5, 7.1),
     "large-flexible": (3.5, 7.1, 11.0),
 }
+# The commonest class, and the strictest.
+ASSUMED_CLASS = "medium-rigid"
+# The speeds that the standard covers.
+RATED_RPM = (120.0, 30_000.0)
 
 
 def zone_of(velocity: float, iso_class: str) -> str:

@@ -121,6 +121,6 @@ def _diagnosers(machines: Mapping[str, Installation]) -> dict[str, Diagnoser]:
     """Machines that name the same model share it."""
     setup, diagnosers = Setup(), {}
     for index, (name, installation) in enumerate(machines.items()):
-        with under_key(f"machines.{index}.model"):
+        with under_key(f"machines.{index}.{'model' if installation.model else 'reference'}"):
             diagnosers[name] = setup.diagnoser(installation)
     return diagnosers

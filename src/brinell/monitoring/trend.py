@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from brinell._support.files import PathLike
-from brinell._support.progress import quietly, track
+from brinell._support.progress import quietly, say, track
 from brinell._support.shown import Plotted
 from brinell._support.workers import each
 from brinell.diagnosis import Diagnoser
@@ -17,7 +17,7 @@ from brinell.io import Reading, read_with, reads_files
 from brinell.machine import Machine
 from brinell.monitoring.sources.file_times import in_time_order
 from brinell.monitoring.tracking import Event, Snapshot, Tracker, snapshot_of
-from brinell.route.setup import Bearings, check_report, set_up
+from brinell.route.setup import Bearings, References, check_report, set_up
 from brinell.views.status import status_lines
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ def trend(
     orders: Bearings | None = None,
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
+    reference: References | None = None,
     report: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
@@ -77,8 +78,8 @@ def trend(
     ----------
     folder
         The snapshots. They are taken in the order of the times or numbers in their names.
-    machine, bearing, orders, catalogue, model
-        As in `diagnose`. Without a bearing or a model, only the level is followed.
+    machine, bearing, orders, catalogue, model, reference
+        As in `diagnose`. Without any of them, only the level is followed.
     report
         An HTML file to write the trends to.
     overwrite
@@ -93,6 +94,7 @@ def trend(
         orders=orders,
         catalogue=catalogue,
         model=model,
+        reference=reference,
         reading=reading,
     )
     files, is_dated = in_time_order(Path(folder))
@@ -116,6 +118,7 @@ def trend(
         from brinell.views.trend import write_trend
 
         write_trend(result, Path(report), title=f"Trend of {Path(folder).absolute().name}")
+        say(f"The report is in {report}")
     return result
 
 

@@ -6,11 +6,11 @@ from brinell._support.arrays import FloatArray
 from brinell.recording.channel import Channel
 
 
-def power_spectrum(channel: Channel) -> tuple[FloatArray, FloatArray]:
-    """Hz, and the mean square on each line, by Welch's method with lines about 0.5 Hz apart."""
+def power_spectrum(channel: Channel, *, seconds: float = 2.0) -> tuple[FloatArray, FloatArray]:
+    """Hz, and the mean square on each line, by Welch's method on segments of about `seconds`."""
     from scipy import fft
 
-    segment = min(1 << int(np.ceil(np.log2(2 * channel.rate))), len(channel), 1 << 20)
+    segment = min(1 << int(np.ceil(np.log2(seconds * channel.rate))), len(channel), 1 << 22)
     taper = np.square(np.sin(np.arange(1, segment + 1, dtype=np.float32) * (np.pi / (segment + 1))))
     count = -(-2 * (len(channel) - segment) // segment) + 1
     power = np.zeros(segment // 2 + 1)

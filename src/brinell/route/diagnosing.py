@@ -1,6 +1,5 @@
 """Reads, diagnoses and reports on each source, on every core if there are many."""
 
-import numbers
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +8,16 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 from numpy.typing import NDArray
 
 from brinell._support.files import PathLike
-from brinell._support.progress import track
+from brinell._support.progress import say, track
 from brinell._support.workers import each
 from brinell.diagnosis import Diagnoses, Diagnosis
+from brinell.diagnosis.worklist import Worklist
 from brinell.errors import BrinellError
 from brinell.io import Reading, Source, reads_files
 from brinell.machine import Machine
 from brinell.recording import Recording
-from brinell.route.setup import Bearings, Setup, check_report, set_up
-from brinell.route.sources import Point, is_collection, is_path, points_of
+from brinell.route.setup import Bearings, References, Setup, check_report, check_worklist, set_up
+from brinell.route.sources import Point, is_collection, is_path, listed, points_of
 
 if TYPE_CHECKING:
     from brinell.inference import Classifier
@@ -33,7 +33,9 @@ def diagnose(
     orders: Bearings | None = None,
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
+    reference: References | None = None,
     report: PathLike | None = None,
+    worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
     **reading: Unpack[Reading],
@@ -47,7 +49,9 @@ def diagnose(
     orders: Bearings | None = None,
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
+    reference: References | None = None,
     report: PathLike | None = None,
+    worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
     **reading: Unpack[Reading],
@@ -61,7 +65,9 @@ def diagnose(
     orders: Bearings | None = None,
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
+    reference: References | None = None,
     report: PathLike | None = None,
+    worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
     **reading: Unpack[Reading],
@@ -75,7 +81,9 @@ def diagnose(
     orders: Bearings | None = None,
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
+    reference: References | None = None,
     report: PathLike | None = None,
+    worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
     **reading: Unpack[Reading],
@@ -96,10 +104,14 @@ def diagnose(
         Your own table of bearings.
     model
         A run folder, a model file, or what `load_model` gives. It judges beside the spectra.
+    reference
+        Healthy recordings of this machine or its twins, given like `source`.
     report
         An HTML file to write the evidence to.
+    worklist
+        A CSV file to write a row for each machine to, worst first.
     overwrite
-        Replace an earlier report.
+        Replace an earlier report or work list.
     jobs
         How many processes share out many files. By default there is one for each core.
     **reading
@@ -122,29 +134,27 @@ def diagnose(
         orders=orders,
         catalogue=catalogue,
         model=model,
+        reference=reference,
         reading=reading,
     )
-    sources = _listed(source)
+    sources = listed(source)
     diagnoses = Diagnoses()
     for outcome in diagnose_each(
         [source] if sources is None else sources,
         setup,
         report=report,
+        worklist=worklist,
         overwrite=overwrite,
         jobs=jobs,
     ):
         if isinstance(outcome, BrinellError):
             raise outcome
         diagnoses.append(outcome)
-    return diagnoses[0] if sources is None and not is_collection(source, setup) else diagnoses
-
-
-def _listed(source: Any) -> list[Any] | None:
-    """The sources in a list of them. A list of numbers is samples, and so one source."""
-    if not isinstance(source, list | tuple | Iterator):
-        return None
-    sources = list(source)
-    return None if sources and isinstance(sources[0], numbers.Real) else sources
+    return (
+        diagnoses[0]
+        if sources is None and not is_collection(source, setup.installation)
+        else diagnoses
+    )
 
 
 def diagnose_each(
@@ -152,32 +162,48 @@ def diagnose_each(
     setup: Setup,
     *,
     report: PathLike | None = None,
+    worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    summary: Worklist | None = None,
 ) -> Iterator[Diagnosis | BrinellError]:
-    """Like `diagnose`, but one by one, and a bad source gives its error in place of raising it."""
-    points = [point for source in sources for point in points_of(source, setup)]
+    """Like `diagnose`, but one by one, and a bad source gives its error in place of raising it.
+
+    Each outcome is also added to `summary`.
+    """
+    points = [
+        p for source in sources for p in points_of(source, setup.installation, setup.catalogue)
+    ]
+    inputs = {file for point in points for file in point.files} | {*setup.installation.files}
+    page, summary = None, summary or Worklist()
+    if worklist:
+        check_worklist(worklist, inputs, overwrite=overwrite)
     if report:
-        inputs = {file for point in points for file in point.files} | {*setup.installation.files}
+        from brinell.views.report import Report
+
         check_report(report, inputs, overwrite=overwrite)
+        page = Report()
     are_files = all(map(is_path, sources))
-    work = _Work(
-        setup, makes_sections=bool(report), keeps_samples=not are_files or len(points) == 1
-    )
+    work = _Work(setup, bool(report), keeps_samples=not are_files or len(points) == 1)
     done = each(work, list(enumerate(points)), jobs=setup.jobs(jobs) if are_files else 1)
     outcomes = track(done, "Diagnosing", total=len(points))
-    if not report:
-        yield from (outcome for outcome, _ in outcomes)
-        return
-    from brinell.views.report import Report
-
-    page = Report()
-    for outcome, section in outcomes:
-        assert section is not None
-        page.add(section)
+    for point, (outcome, section) in zip(points, outcomes, strict=True):
+        if isinstance(outcome, BrinellError):
+            name = str(next(iter(point.files), "array"))
+            summary.add_failure(name, point.installation.machine.name, str(outcome))
+        else:
+            summary.add(outcome)
+        if page and section:
+            page.add(section)
         yield outcome
-    if page.sections:
-        page.write(Path(report))
+    if worklist and points:
+        from brinell.views.worklist import write_csv
+
+        write_csv(summary, Path(worklist))
+        say(f"The work list is in {worklist}")
+    if report and page and page.sections:
+        page.write(Path(report), summary)
+        say(f"The report is in {report}")
 
 
 @dataclass(frozen=True)

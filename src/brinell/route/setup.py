@@ -4,20 +4,24 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from brinell._support.files import PathLike, refuse_existing_file, refuse_landing_on
 from brinell.diagnosis import Diagnoser
+from brinell.diagnosis.condition.reference import Reference
 from brinell.errors import BrinellError, option
-from brinell.io import EXTENSIONS, Reading
+from brinell.io import Reading, Source
 from brinell.io.catalogue import read_catalogue
+from brinell.io.folders import is_worklist
 from brinell.io.machine_file import Installation, installation_of
 from brinell.machine import BearingLike, Listing, Machine, bearings_of
+from brinell.route.sources import listed, points_of
 
 if TYPE_CHECKING:
     from brinell.inference import Classifier
 
 Bearings = BearingLike | Sequence[BearingLike]
+References = Source | Iterable[Source]
 
 
 def load_model(path: PathLike) -> "Classifier":
@@ -41,22 +45,40 @@ def load_model(path: PathLike) -> "Classifier":
 
 @dataclass(frozen=True)
 class Setup:
-    """`installation` and `model` hold for every recording that has none of its own."""
+    """`installation`, `model` and `references` hold for every recording with none of its own."""
 
     installation: Installation = field(default_factory=Installation)
     catalogue: Sequence[Listing] = ()
     model: "Classifier | None" = None
+    references: Sequence[Source] = ()
     _models: "dict[Path, Classifier]" = field(default_factory=dict, repr=False)
+    _measured: dict[str, Reference | None] = field(default_factory=dict, repr=False)
 
     def diagnoser(self, installation: Installation) -> Diagnoser:
+        diagnoser = Diagnoser(installation.machine, self._model_of(installation))
+        sources = [installation.reference] if installation.reference else self.references
+        if not sources:
+            return diagnoser
+        # Machines that are alike, and read alike, share what was measured.
+        key = repr(
+            (installation.reference, replace(installation.machine, name=None), installation.reading)
+        )
+        if key not in self._measured:
+            points = (
+                p for source in sources for p in points_of(source, installation, self.catalogue)
+            )
+            self._measured[key] = diagnoser.with_reference(p.read() for p in points).reference
+        return replace(diagnoser, reference=self._measured[key])
+
+    def _model_of(self, installation: Installation) -> "Classifier | None":
         path = installation.model
         if path is not None and path not in self._models:
             self._models[path] = load_model(path)
-        return Diagnoser(installation.machine, self._models[path] if path else self.model)
+        return self._models[path] if path else self.model
 
     def jobs(self, wanted: int | None) -> int | None:
         """A GPU is best fed by one process."""
-        model = self.diagnoser(self.installation).model
+        model = self._model_of(self.installation)
         return 1 if wanted is None and model is not None and model.is_on_gpu else wanted
 
 
@@ -67,6 +89,7 @@ def set_up(
     orders: Bearings | None,
     catalogue: PathLike | None,
     model: "PathLike | Classifier | None",
+    reference: References | None,
     reading: Reading,
 ) -> Setup:
     """The other options win over the keys of a machine file."""
@@ -77,23 +100,41 @@ def set_up(
     if (given := orders if bearing is None else bearing) is not None:
         bearings = bearings_of(given, catalogue=found.machine.catalogue)
         found = replace(found, machine=found.machine.with_bearings(bearings))
-    paths = [Path(path) for path in (catalogue, model) if isinstance(path, str | os.PathLike)]
+    references: list[Any] | None = [] if reference is None else listed(reference)
+    references = [reference] if references is None else references
+    if reference is not None and not references:
+        raise BrinellError(f"{option('reference')} is an empty list. Give a healthy recording.")
+    paths = [Path(p) for p in (catalogue, model, *references) if isinstance(p, str | os.PathLike)]
     found = replace(
         found,
         reading=found.reading | reading,
         model=found.model if model is None else None,
+        reference=None if references else found.reference,
         files=(*found.files, *paths),
     )
-    return Setup(
-        found, listings, load_model(model) if isinstance(model, str | os.PathLike) else model
-    )
+    opened = load_model(model) if isinstance(model, str | os.PathLike) else model
+    return Setup(found, listings, opened, references)
 
 
 def check_report(report: PathLike, inputs: Iterable[PathLike], *, overwrite: bool) -> None:
     """Called before the work, so that none is lost to a name that cannot be used."""
     path = Path(report)
     refuse_landing_on(path, inputs)
-    # `--report *.wav` makes the first recording the report, and so no input.
-    if path.suffix.lower() in (*EXTENSIONS, ".toml", ".onnx"):
-        raise BrinellError(f"{path}: a report is an HTML page. Give it a name that ends in .html.")
+    # This also guards a recording, which `--report *.wav` would make the report.
+    if path.suffix.lower() not in (".html", ".htm", ""):
+        raise BrinellError(
+            f"{path}: a report is an HTML page. Give it a name that ends in .html. For a PDF, "
+            "print that page from a browser."
+        )
     refuse_existing_file(path, overwrite=overwrite)
+
+
+def check_worklist(worklist: PathLike, inputs: Iterable[PathLike], *, overwrite: bool) -> None:
+    path = Path(worklist)
+    refuse_landing_on(path, inputs)
+    if path.suffix.lower() != ".csv":
+        raise BrinellError(f"{path}: a work list is a CSV file. Give it a name that ends in .csv.")
+    refuse_existing_file(path, overwrite=overwrite)
+    # `--worklist *.csv` makes the first recording the work list, and so no input.
+    if path.exists() and not is_worklist(path):
+        raise BrinellError(f"{path}: is no earlier work list, so it is kept. Choose another name.")

@@ -1,6 +1,7 @@
 """`simulate`: a labelled data set of simulated machines."""
 
 import csv
+import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +16,7 @@ from brinell.errors import BrinellError, option
 from brinell.machine import BearingLike, Orders, orders_of
 from brinell.recording import Recording
 from brinell.simulation.recorder import VIBRATION_RATE, record
-from brinell.simulation.rig import SEVERITIES, faults_of, random_rig
+from brinell.simulation.rig import SEVERITIES, Rig, random_rig, states_in
 
 LABELS = ("normal", "inner", "outer", "ball", "cage", "inner+outer")
 BEARING = "SKF 6205"
@@ -41,7 +42,7 @@ def simulate(
     output
         A new folder.
     labels
-        The states to simulate, such as `normal` or `inner+outer`.
+        The states to simulate, such as `normal`, `inner+outer` or `unbalance`.
     bearings
         How many machines for each label. Each has its own transfer path.
     seconds
@@ -54,7 +55,7 @@ def simulate(
         Seeds everything that is random.
     """
     folder, orders = Path(output), orders_of(bearing)
-    labels = list(dict.fromkeys("+".join(faults_of(label)) or "normal" for label in labels))
+    labels = list(dict.fromkeys("+".join(states_in(label)) or "normal" for label in labels))
     if not _SECONDS[0] <= seconds <= _SECONDS[1]:
         raise BrinellError(
             f"{option('seconds')} must lie between {_SECONDS[0]:g} and {_SECONDS[1]:g}."
@@ -72,7 +73,7 @@ def simulate(
         written = each(lambda job: _write(scratch, *job, orders, seconds, rpm, seed), jobs)
         rows = list(track(written, "Simulating", total=len(jobs)))
         with (scratch / MANIFEST).open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]))
+            writer = csv.DictWriter(file, list({key: None for row in rows for key in row}))
             writer.writeheader()
             writer.writerows(rows)
     return folder / MANIFEST
@@ -99,6 +100,8 @@ def _write(
     rig = random_rig(rng, orders=orders, label=label, severity=severity)
     recording = record(rig, rng, seconds=seconds, rpm=rpm)
     name = f"{label}_{number + 1:03d}"
+    # Only an everyday fault needs the unit and the machine's parts to be named.
+    described = {"machine": _write_machine(folder / f"{name}.toml", rig)} if rig.troubles else {}
     save(folder / f"{name}.npz", recording)
     return {
         "path": f"{name}.npz",
@@ -106,7 +109,21 @@ def _write(
         "bearing_id": name,
         "rate": f"{VIBRATION_RATE:g}",
         "rpm": f"{recording.rpm:.1f}",
-        **{key: f"{order:.4f}" for key, order in asdict(orders).items()},
-        "severity": severity if rig.faults else 0,
+        **{key: "" if described else f"{order:.4f}" for key, order in asdict(orders).items()},
+        "severity": severity if rig.faults or rig.troubles else 0,
         "origin": "simulated",
+        **described,
     }
+
+
+def _write_machine(path: Path, rig: Rig) -> str:
+    """Its machine file, in TOML, whose values are written as in JSON."""
+    lines = [f'name = "{path.stem}"', 'unit = "g"', f"poles = {rig.machine.poles}"]
+    for shaft in rig.machine.shafts:
+        keys = {k: v for k, v in vars(shaft).items() if v is not None and k != "bearings"}
+        lines += ["[[shafts]]", *(f"{key} = {json.dumps(value)}" for key, value in keys.items())]
+        if shaft.bearings:
+            orders = ", ".join(f"{key} = {order:.4f}" for key, order in asdict(rig.orders).items())
+            lines.append(f"bearings = [{{ {orders} }}]")
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return path.name

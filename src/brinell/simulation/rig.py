@@ -1,17 +1,22 @@
 """A simulated machine: an inverter-fed motor with a gear, and one bearing that may be damaged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from brinell._support.arrays import FloatArray
 from brinell.errors import unknown
-from brinell.machine import FAULTS, Fault, Orders
+from brinell.machine import FAULTS, Fault, Machine, Orders, Shaft
 
 Severity = Literal[1, 2, 3]
 SEVERITIES: tuple[Severity, ...] = (1, 2, 3)
 POLE_PAIRS = 2
+TROUBLES = (
+    *("unbalance", "misalignment", "looseness", "gear", "tooth", "belt", "vanes", "cavitation"),
+    *("roughness", "rotor-bar", "stator"),
+)
+WHEEL_TEETH, PULLEYS, BELT_LENGTH = 67, (150.0, 265.0), 2100.0
 LOWEST_RPM, HIGHEST_RPM = 680.0, 2460.0
 
 
@@ -49,6 +54,20 @@ class Rig:
     motor_slip: float
     # Scales the severity's impacts, for damage that grows.
     growth: float = 1.0
+    # Everyday faults, and the parts that only some machines have.
+    troubles: tuple[str, ...] = ()
+    vanes: int = 0
+    has_belt: bool = False
+
+    @property
+    def machine(self) -> Machine:
+        """As its owner would describe it."""
+        shafts = [Shaft("motor", [self.orders], vanes=self.vanes or None)]
+        if self.gear_teeth:
+            shafts.append(Shaft("wheel", driven_by="motor", teeth=(self.gear_teeth, WHEEL_TEETH)))
+        if self.has_belt:
+            shafts.append(Shaft("fan", driven_by="motor", pulleys=PULLEYS, belt_length=BELT_LENGTH))
+        return Machine(shafts, poles=2 * POLE_PAIRS)
 
     def order_of(self, fault: Fault) -> float:
         """The fault's true order. A lagging cage passes the inner race more often."""
@@ -73,19 +92,19 @@ class Motion:
         return 2 * np.pi * POLE_PAIRS / (1 - rig.motor_slip) * self.turned
 
 
-def faults_of(label: str) -> tuple[Fault, ...]:
-    """`normal` has none, and `inner+outer` two."""
+def states_in(label: str) -> tuple[str, ...]:
+    """`normal` has none, and `inner+unbalance` two."""
     names = [] if label == "normal" else label.split("+")
     for name in names:
-        if name not in FAULTS:
-            raise unknown("fault", name, ("normal", *FAULTS))
-    return tuple(fault for fault in FAULTS if fault in names)
+        if name not in (*FAULTS, *TROUBLES):
+            raise unknown("fault", name, ("normal", *FAULTS, *TROUBLES))
+    return tuple(name for name in (*FAULTS, *TROUBLES) if name in names)
 
 
 def random_rig(
     rng: np.random.Generator, *, orders: Orders, label: str = "normal", severity: Severity = 2
 ) -> Rig:
-    """A machine of its own build. Nothing but its damage depends on `label`."""
+    """A machine of its own build. Only its damage, and a part that it needs, depend on `label`."""
 
     def modes(count: int, low: float, high: float) -> tuple[Mode, ...]:
         return tuple(
@@ -93,16 +112,17 @@ def random_rig(
             for _ in range(count)
         )
 
-    return Rig(
+    states = states_in(label)
+    rig = Rig(
         orders=orders,
-        faults=faults_of(label),
+        faults=tuple(fault for fault in FAULTS if fault in states),
         severity=severity,
         path=modes(3, 1500, 5500),
         knock_path=modes(2, 400, 5500),
         slip=rng.uniform(0, 0.01),
         jitter=rng.uniform(0.003, 0.01),
         load_zone=rng.uniform(0.5, 0.9),
-        background_g=0.1 * rng.lognormal(0, 0.3),
+        background_g=0.01 * rng.lognormal(0, 0.3),
         unbalance=rng.uniform(0.3, 1.5),
         gear_teeth=int(rng.integers(17, 42)) if rng.random() < 0.7 else 0,
         gear_level=rng.uniform(0.3, 1.5),
@@ -111,6 +131,14 @@ def random_rig(
         inverter_level=rng.uniform(0.1, 0.8),
         amperes=rng.uniform(8, 12),
         motor_slip=rng.uniform(0.01, 0.04),
+    )
+    troubles = tuple(state for state in states if state in TROUBLES)
+    return replace(
+        rig,
+        troubles=troubles,
+        gear_teeth=rig.gear_teeth or 23 * ("gear" in troubles or "tooth" in troubles),
+        vanes=7 * ("vanes" in troubles or "cavitation" in troubles),
+        has_belt="belt" in troubles,
     )
 
 

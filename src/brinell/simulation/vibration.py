@@ -6,6 +6,7 @@ from scipy import fft
 from brinell._support.arrays import FloatArray
 from brinell.machine import Fault
 from brinell.simulation.rig import Mode, Motion, Rig
+from brinell.simulation.troubles import trouble_noises, trouble_tones
 
 # A fault's root mean square over the background's, at each severity.
 _FAULT_LEVEL = {1: 0.7, 2: 1.4, 3: 2.8}
@@ -21,7 +22,11 @@ def vibration(rig: Rig, motion: Motion, rng: np.random.Generator) -> FloatArray:
         struck = _ring(_impacts(rig, fault, motion, rng), rig.path, motion.rate)
         total += rig.growth * _FAULT_LEVEL[rig.severity] * _unit(struck) * pace
     total += _shaft_and_gear(rig, motion, rng) + _inverter(rig, motion, rng)
-    return rig.background_g * (total + _knocks(rig, motion, rng))
+    total = rig.background_g * (total + _knocks(rig, motion, rng))
+    total += trouble_tones(rig, motion, rng)
+    return total + trouble_noises(
+        rig, motion, rng, lambda f: _unit(_ring(f, rig.path, motion.rate))
+    )
 
 
 def _impacts(rig: Rig, fault: Fault, motion: Motion, rng: np.random.Generator) -> FloatArray:

@@ -1,24 +1,17 @@
 """The diagnoses of many recordings, most urgent first."""
 
-from collections import Counter
-
 from brinell.diagnosis import Diagnoses
+from brinell.diagnosis.worklist import Worklist
 from brinell.machine import NORMAL, UNCERTAIN
+from brinell.views import worklist
 from brinell.views.charts import Figure, Plots, as_text, chart
-from brinell.views.tables import Blocks, Table, number
+from brinell.views.tables import Blocks
 
-_MOST_SHOWN = 30
 _COLOURS = {NORMAL: "#237a4b", UNCERTAIN: "#b7791f"}
 
 
 def blocks(diagnoses: Diagnoses) -> Blocks:
-    counts = Counter(item.verdict for item in diagnoses).most_common()
-    yield f"{len(diagnoses)} recordings: " + ", ".join(f"{n} {verdict}" for verdict, n in counts)
-    worst = sorted(diagnoses, key=lambda item: item.urgency, reverse=True)[:_MOST_SHOWN]
-    rows = [(d.file, d.condition, d.verdict, number(d.confidence or None, ".2f")) for d in worst]
-    yield Table(("file", "condition", "verdict", "confidence"), rows)
-    if len(diagnoses) > len(worst):
-        yield f"and {len(diagnoses) - len(worst)} that are no more urgent"
+    return worklist.blocks(Worklist.of(diagnoses))
 
 
 def plots(diagnoses: Diagnoses) -> Plots:

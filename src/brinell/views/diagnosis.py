@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from brinell.diagnosis import Diagnosis, Finding
+from brinell.diagnosis import Diagnosis
+from brinell.diagnosis.condition.spectrum import has_spectrum
 from brinell.diagnosis.evidence import Evidence
 from brinell.diagnosis.lines import LineJudgement
 from brinell.diagnosis.motor_current import IN_CURRENT
 from brinell.diagnosis.thresholds import THRESHOLDS
-from brinell.machine import FAULTS, PARTS
-from brinell.views import speed
+from brinell.views import findings, speed
 from brinell.views.charts import Figure, Plots
 from brinell.views.tables import Blocks, Table, number
 
@@ -20,12 +20,22 @@ def blocks(diagnosis: Diagnosis) -> Blocks:
     grade = f"confidence {diagnosis.confidence:.2f}"
     grade = "the judges disagree" if diagnosis.disagreement else "" if diagnosis.reason else grade
     verdict = f"{diagnosis.verdict} ({grade})" if grade else diagnosis.verdict
-    yield f"{diagnosis.file}: {verdict}, condition: {diagnosis.condition}"
+    yield f"{diagnosis.file}: {diagnosis.condition}. Bearings: {verdict}"
     if diagnosis.machine.name:
         yield f"Machine: {diagnosis.machine.name}"
-    yield diagnosis.reason or summary(diagnosis)
+    yield findings.summary(diagnosis)
+    if diagnosis.reason:
+        yield diagnosis.reason
     for finding in diagnosis.findings:
-        yield f"{finding_in_words(finding)}, severity {finding.severity}. {finding.action}"
+        yield f"{findings.headline(finding)} {finding.action}"
+        yield from (f"  {detail}" for detail in findings.details(finding))
+    if diagnosis.action not in (diagnosis.reason, *(f.action for f in diagnosis.findings)):
+        yield diagnosis.action
+    yield from (
+        findings.levels_in_words(one) for one in diagnosis.overall if one.velocity is not None
+    )
+    if omitted := findings.not_looked_for(diagnosis):
+        yield omitted
     yield from diagnosis.notes
     yield from speed.sentences(diagnosis)
     if learned := diagnosis.learned:
@@ -36,62 +46,36 @@ def blocks(diagnosis: Diagnosis) -> Blocks:
         for judgement in (learned, physical) if learned else ():
             yield f"By {judgement.judge}: {judgement.verdict}. {judgement.reason or ''}".rstrip()
         yield from _lines(physical, is_placed=len(diagnosis.machine.mounts) > 1)
-    for levels in diagnosis.overall if diagnosis.machine.iso_class else ():
-        if levels.zone:
-            yield f"{levels.channel}: {levels.velocity:.2f} mm/s RMS, ISO 20816 zone {levels.zone}"
 
 
 def plots(diagnosis: Diagnosis) -> Plots:
-    from brinell.views import evidence, recording
+    from brinell.views import evidence, recording, velocity
 
     found: dict[str, Callable[[], Figure]] = {}
     if diagnosis.physical and diagnosis.physical.view:
         found["envelope"] = partial(evidence.envelope, diagnosis.physical, hertz=False)
         found["envelope_hz"] = partial(evidence.envelope, diagnosis.physical, hertz=True)
         found["bands"] = partial(evidence.band_map, diagnosis.physical.view)
+    if has_spectrum(velocity.channel_of(diagnosis), diagnosis.speed):
+        found["velocity"] = partial(velocity.spectrum, diagnosis)
     if speed.is_worth_drawing(diagnosis.speed):
         found["speed"] = partial(speed.over_spectrogram, diagnosis)
     if diagnosis.learned:
         found["votes"] = partial(evidence.votes, diagnosis.learned.votes)
     found["spectrum"] = partial(recording.spectrum, diagnosis.shown_channel)
-    return found | {"waveform": partial(recording.waveform, diagnosis.shown_channel)}
-
-
-def summary(diagnosis: Diagnosis) -> str:
-    """The verdict in plain words."""
-    if diagnosis.disagreement:
-        return "The judges disagree."
-    if diagnosis.reason:
-        is_plain = any(finding.severity > 1 for finding in diagnosis.findings)
-        return (
-            "There is damage, but its place is uncertain."
-            if is_plain
-            else "No verdict can be given."
-        )
-    if not (named := {finding.fault for finding in diagnosis.judgement.named}):
-        return "No sign of bearing damage."
-    if parts := [PARTS[fault] for fault in FAULTS if fault in named]:
-        return f"There is damage to {' and '.join(parts)}."
-    return f"The model finds {diagnosis.verdict}."
-
-
-def finding_in_words(finding: Finding) -> str:
-    what = {"inner": "inner race", "outer": "outer race", "ball": "rolling element"}
-    certainty = "Found" if finding.is_confirmed else "Suspected"
-    if finding.fault == "sensor":
-        return f"{certainty}: a dead {finding.component}"
-    return f"{certainty}: {what.get(finding.fault, finding.fault)}, in {finding.component}"
+    found["waveform"] = partial(recording.waveform, diagnosis.shown_channel)
+    return found | {"samples": partial(recording.samples, diagnosis.shown_channel)}
 
 
 def reading(physical: LineJudgement, item: Evidence) -> str:
     """What a family of lines means for this verdict."""
     place = (item.fault, item.component)
-    findings = [f for f in physical.findings for e in f.evidence if (e.fault, e.component) == place]
-    if any(finding.is_confirmed for finding in findings):
+    own = [f for f in physical.findings for e in f.evidence if (e.fault, e.component) == place]
+    if any(finding.is_confirmed for finding in own):
         words = "damage"
     elif item.fault == "cage" and physical.named:
         words = "comes with the damage"
-    elif item.is_suspect or findings:
+    elif item.is_suspect or own:
         words = "suspect" if item.fault else "unexplained"
     else:
         words = "unlikely to be damage" if item.fault else "weak"
@@ -123,7 +107,6 @@ def _lines(physical: LineJudgement, *, is_placed: bool) -> Blocks:
             number(item.hertz, ".1f"),
             number(item.harmonics),
             number(item.sidebands),
-            number(item.strength, ".2f"),
             "" if item.probability is None else chance(item.probability),
         )
         for item in families(physical)
@@ -137,7 +120,6 @@ def _lines(physical: LineJudgement, *, is_placed: bool) -> Blocks:
                 "Hz",
                 "harmonics",
                 "sidebands",
-                "strength",
                 "probability",
             ),
             rows,

@@ -56,6 +56,8 @@ def envelope(physical: LineJudgement, *, hertz: bool) -> Figure:
     figure["layout"]["xaxis"]["range"] = [0, last * scale]
     figure["layout"]["yaxis"]["range"] = [0, top]
     figure["layout"]["legend"] = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    leading = next((view.cursors[fault][0] for fault in shown if fault in view.cursors), 1.0)
+    figure["layout"]["meta"] = {"cursor": leading * scale}
     return figure
 
 

@@ -8,8 +8,19 @@ import numpy as np
 from brinell.recording import WAVE_KINDS, Recording
 from brinell.recording.channel import BLOCK_SAMPLES, Channel
 from brinell.recording.spectrum import power_spectrum
-from brinell.views.charts import MOST_POINTS, Figure, Plots, as_text, chart, even_line, peak_hold
+from brinell.views.charts import (
+    INK,
+    MOST_POINTS,
+    Figure,
+    Plots,
+    as_text,
+    chart,
+    even_line,
+    peak_hold,
+)
 from brinell.views.tables import Blocks, Table, number
+
+_SAMPLES = 3000
 
 
 def blocks(recording: Recording) -> Blocks:
@@ -39,20 +50,28 @@ def plots(recording: Recording) -> Plots:
 
 
 def waveform(channel: Channel) -> Figure:
-    """A long signal is drawn by the lowest and highest sample of each short span."""
+    """A long signal is drawn as a band, from the lowest to the highest sample of each span."""
     step = min(-(-len(channel) // (MOST_POINTS // 2)), BLOCK_SAMPLES)
-    if step <= 2:
-        trace = even_line(channel.samples, 1 / channel.rate)
-    else:
-        extremes, size = [], BLOCK_SAMPLES // step * step
-        for start in range(0, len(channel), size):
-            block = channel.read(start, start + size)
-            edges = np.arange(0, len(block), step)
-            extremes.append(
-                np.c_[np.minimum.reduceat(block, edges), np.maximum.reduceat(block, edges)]
-            )
-        trace = even_line(np.concatenate(extremes).ravel(), step / 2 / channel.rate)
-    return chart([trace], x="Time (s)", y=_with_unit("Amplitude", channel))
+    if len(channel) <= _SAMPLES:
+        return samples(channel)
+    extremes, size = [], BLOCK_SAMPLES // step * step
+    for start in range(0, len(channel), size):
+        block = channel.read(start, start + size)
+        edges = np.arange(0, len(block), step)
+        extremes.append([np.minimum.reduceat(block, edges), np.maximum.reduceat(block, edges)])
+    steps = {"line": {"color": INK, "width": 0.5, "shape": "hv"}}
+    low, high = (even_line(side, step / channel.rate) | steps for side in np.hstack(extremes))
+    band = [low, high | {"fill": "tonexty", "fillcolor": INK}]
+    return chart(band, x="Time (s)", y=_with_unit("Amplitude", channel))
+
+
+def samples(channel: Channel) -> Figure:
+    """Every sample of a short stretch in the middle, or of the whole of a short channel."""
+    first = max((len(channel) - _SAMPLES) // 2, 0)
+    trace = even_line(channel.read(first, first + _SAMPLES), 1 / channel.rate)
+    return chart(
+        [trace | {"x0": first / channel.rate}], x="Time (s)", y=_with_unit("Amplitude", channel)
+    )
 
 
 def spectrum(channel: Channel) -> Figure:

@@ -12,7 +12,7 @@ from brinell.diagnosis.finding import Finding, worst_first
 from brinell.diagnosis.lines.attribution import is_echo, without_echoes
 from brinell.diagnosis.lines.bearing_search import BearingSearch
 from brinell.diagnosis.lines.heights import Heights
-from brinell.diagnosis.lines.judgement import JUDGE, LineJudgement
+from brinell.diagnosis.lines.judgement import LineJudgement
 from brinell.diagnosis.lines.known import KnownFamily, known_families
 from brinell.diagnosis.lines.ruling import doubts_of, findings_of
 from brinell.diagnosis.lines.shaft import ShaftLines, shaft_lines
@@ -82,7 +82,7 @@ def judge_lines(analysis: Analysis) -> LineJudgement:
     ]
     notes += _remarks(machine, analysis.speed, rpm)
     return LineJudgement(
-        findings=worst_first([*findings, *_gear_findings(rulings, machine)]),
+        findings=worst_first(findings),
         confidence=0.0 if reason else min((f.confidence for f in named), default=sound),
         reason=reason,
         sound=sound,
@@ -158,35 +158,6 @@ def _reasons(
     for ruling in rulings:
         yield from doubts_of(ruling.search, ruling.findings)
     yield from unseen
-
-
-def _gear_findings(rulings: Sequence[_Ruling], machine: Machine) -> list[Finding]:
-    """Deep impacts once a turn of a geared shaft leave the bearings sound, but not the machine."""
-    geared = {
-        name for shaft in machine.shafts if shaft.teeth for name in (shaft.name, shaft.driven_by)
-    }
-    struck = {
-        family.line.shaft: family.line.name
-        for ruling in rulings
-        for family in ruling.known
-        if family.line.kind == "shaft"
-        and family.line.shaft in geared
-        and family.strength >= THRESHOLDS.unexplained
-    }
-    action = "It knocks once a turn. Inspect its teeth."
-    return [
-        Finding(
-            fault="gear",
-            component=f"the gear on the {name}",
-            shaft=shaft,
-            severity=1,
-            confidence=0.5,
-            action=action,
-            is_confirmed=False,
-            judges=(JUDGE,),
-        )
-        for shaft, name in struck.items()
-    ]
 
 
 def _machine_lines(machine: Machine, ruling: _Ruling, rpm: float) -> Iterator[MachineLine]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from brinell._support.arrays import FloatArray
 from brinell.diagnosis.rotation import Rotation
+from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.recording import Channel, Recording
 from brinell.recording.time_base import on_grid
 
@@ -57,6 +58,11 @@ class Speed:
     def is_known(self) -> bool:
         """A machine that stands still has a known speed too."""
         return bool(self.rotation.spans) or self.doubt is None
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether it is sure enough for a fault to be named by it."""
+        return self.probability >= THRESHOLDS.speed_likely
 
     @property
     def rpm(self) -> float | None:

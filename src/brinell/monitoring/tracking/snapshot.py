@@ -7,17 +7,17 @@ from scipy import fft
 from brinell._support.settings import Settings
 from brinell.diagnosis import Diagnoser, Diagnosis
 from brinell.diagnosis.analysis import Analysis, analysis_of, vibration_channels
-from brinell.diagnosis.overall import overall
+from brinell.diagnosis.condition.judge import Health
 from brinell.diagnosis.pooling import Pool
 from brinell.diagnosis.signal_checks import is_still
 from brinell.diagnosis.speed import Speed
-from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.errors import warn
 from brinell.machine import FAULTS, UNCERTAIN, Machine
 from brinell.recording import Channel, Recording
 
 _BANDS, _SEGMENT, _MOST_SEGMENTS = 64, 512, 64
 DISPUTED = "disputed"
+_VAGUE = ("changed", "roughness")
 
 
 class Sign(Settings):
@@ -71,10 +71,9 @@ def snapshot_of(
     for note in analysis.notes_on_machine:
         warn(note)
     names = [channel.name for channel in vibration_channels(analysis.recording)]
-    has_speed = analysis.is_speed_stated or bool(analysis.machine.mounts)
+    has_speed = analysis.is_speed_stated or bool(analysis.machine.mounts or diagnoser.reference)
     speed = analysis.speed if has_speed else None
-    is_likely = speed is not None and speed.probability >= THRESHOLDS.speed_likely
-    speed = speed if is_likely else None
+    speed = speed if speed and speed.is_likely else None
     return Snapshot(
         name=name,
         time=time,
@@ -90,18 +89,26 @@ def snapshot_of(
 def _measured(
     whole: Analysis, name: str, diagnoser: Diagnoser, speed: Speed | None, pool: Pool | None
 ) -> Measurement:
-    analysis, rpm = whole.of_sensor(name, pool), speed.rpm if speed else None
-    signs, strengths, channel = {}, {}, analysis.channels[0]
+    analysis, signs, strengths = whole.of_sensor(name, pool), {}, {}
+    channel, machine = analysis.channels[0], analysis.machine
     if diagnoser.can_judge(whole, name):
         diagnosis = diagnoser.judge(analysis)
-        signs = _signs(diagnosis)
+        signs, of_machine = _signs(diagnosis), diagnosis.of_machine
+        levels = next((one for one in diagnosis.overall if one.channel == name), None)
         strengths = {
-            _name(str(item.fault), item.component, diagnosis.machine): round(item.strength, 3)
+            _name(str(item.fault), item.component, machine): round(item.strength, 3)
             for item in (diagnosis.physical.evidence if diagnosis.physical else ())
         }
+    else:
+        health = Health(analysis, (channel,), speed, diagnoser.reference)
+        of_machine, levels = health.findings(bearings=()), health.overall[0]
+    # A change or a roughness says that something is wrong, but not which part.
+    signs |= {
+        f.fault: Sign(fault=f.fault, component=f.component, is_vague=f.fault in _VAGUE)
+        for f in reversed(of_machine)
+        if f.severity > 1
+    }
     channel = speed.while_used(channel) if speed else channel
-    iso_class = diagnoser.machine.iso_class
-    levels = overall(channel, rpm=rpm, iso_class=iso_class) if channel.unit else None
     return Measurement(
         level=channel.levels.std,
         is_still=is_still(channel),

@@ -1,0 +1,1 @@
+"""The whole machine beside its bearings: levels, everyday faults, and changes from a reference."""
