@@ -9,6 +9,7 @@ from scipy import io, signal
 
 import brinell
 from brinell.datasets import open_dataset
+from tests.helpers.moves import swung
 
 
 def diagnosed(real, rig):
@@ -151,3 +152,44 @@ def test_races_are_named_by_their_pattern_alone(real):
     entries = open_dataset(real / "hit-sm/recordings.csv").entries
     found = tally((e, brinell.diagnose(replace(e.read(), orders=None))) for e in entries)
     assert found["right"] >= 11 and found["fault"] == 0 and found["normal"] == 0
+
+
+def test_a_range_or_a_resampled_swing_keeps_the_verdict(real):
+    outcomes = Counter()
+    for entry in open_dataset(real / "hit-sm/recordings.csv").entries[::2]:
+        recording = entry.read()
+        span = (0.6 * recording.rpm, 1.5 * recording.rpm)
+        for trial in (
+            (recording, swung(recording, 0.25, cycles=1)) if entry.label != "normal" else ()
+        ):
+            verdict = brinell.diagnose(trial, rpm=span).verdict
+            outcomes["right" if verdict == entry.label else verdict] += 1
+    assert outcomes.keys() <= {"right", "uncertain"} and outcomes["right"] >= 0.8 * outcomes.total()
+
+
+def test_itscs_supply_and_shorted_turns(real):
+    pairs = diagnosed(real, "itsc")
+    for entry, found in pairs:
+        # The reference is the peak of a finely padded periodogram.
+        phase = entry.read().channels[0]
+        hertz, power = signal.periodogram(phase.samples, phase.rate, "hann", 1 << 18)
+        assert found.speed.supply_hertz == pytest.approx(hertz[power.argmax()], abs=0.05)
+    shorted = Counter((e.label[-1].isdigit(), bool(d.findings)) for e, d in pairs)
+    assert shorted[True, True] >= 55 and shorted[False, False] == 5
+
+
+def test_references_show_unbalance_and_a_ball_fault_without_lines(real):
+    heavy, balanced = (
+        recording_of(real, "adi", f"1800_GoB_GS_{k}_WA_11") for k in ("HImL", "BaLo")
+    )
+    assert brinell.diagnose(heavy, reference=balanced).findings[0].fault == "unbalance"
+    ball, healthy = (recording_of(real, "cwru", name) for name in ("119.mat", "98.mat"))
+    assert brinell.diagnose(ball, reference=healthy).condition in ("plan", "act")
+
+
+def test_on_ims_the_severity_rises_to_the_end(real):
+    files = sorted((real / "ims/2nd_test").iterdir())[-68:-2:5]
+    options = {"rate": 20_480, "rpm": 2000, "channel": "ch1", "unit": "g", "jobs": 1}
+    life = brinell.diagnose(files, bearing=brinell.Geometry(16, 0.331, 2.815, 15.17), **options)
+    severities = [found.findings[0].severity for found in life]
+    assert severities == sorted(severities) and severities[-1] > severities[0]

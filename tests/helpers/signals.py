@@ -29,6 +29,16 @@ OUTER = struck(3.585 * RPM / 60)
 HEALTHY = struck(1, level=0)
 
 
+def shaking(tones, *, rpm=RPM, seconds=5, noise=0.01, seed=0):
+    """In g, with a tone of so many mm/s RMS at each order, and noise that has a resonance."""
+    rng, times = np.random.default_rng(seed), np.arange(int(seconds * RATE)) / RATE
+    samples = noise * signal.lfilter([1], [1, 0, 0.5], rng.normal(size=len(times)))
+    for order, velocity in tones.items():
+        radians = 2 * np.pi * order * rpm / 60
+        samples += 2**0.5 * velocity * radians / 9806.65 * np.sin(radians * times + 7 * order)
+    return samples
+
+
 def diagnose(samples, **options):
     return brinell.diagnose(samples, **{"rate": RATE, "rpm": RPM, "bearing": BEARING, **options})
 

@@ -44,7 +44,7 @@ def test_a_rows_unknown_bearing_is_not_replaced_by_the_option(listing):
 def test_a_rows_machine_file_wins_over_the_options(listing):
     manifest = listing("path,machine\ndrum.wav,hoist.toml\n")
     (found,) = brinell.diagnose(manifest, bearing=OTHER, rpm=900, machine="large-rigid")
-    assert (found.findings[0].shaft, found.machine.iso_class) == ("drum", "medium-rigid")
+    assert (found.judgement.findings[0].shaft, found.machine.iso_class) == ("drum", "medium-rigid")
 
 
 def test_unit_and_machine_columns(listing):

@@ -44,9 +44,18 @@ def results(tmp_path_factory, tones, tone_run, tone_file):
         "Diagnosis": (
             brinell.diagnose(file, model=tone_file, **MACHINE),
             "By the envelope spectrum: outer",
-            {"envelope", "envelope_hz", "bands", "votes", "spectrum", "waveform"},
+            {
+                "envelope",
+                "envelope_hz",
+                "bands",
+                "votes",
+                "velocity",
+                "spectrum",
+                "waveform",
+                "samples",
+            },
         ),
-        "Diagnoses": (brinell.diagnose(folder, **MACHINE), "3 outer, 1 normal", {"verdicts"}),
+        "Diagnoses": (brinell.diagnose(folder, **MACHINE), "3 plan, 1 good", {"verdicts"}),
         "Trend": (
             brinell.trend(folder, **MACHINE),
             "alarm on ch1: outer",
@@ -83,8 +92,8 @@ def test_a_users_names_stay_text():
 def test_a_long_waveform_keeps_its_extremes():
     samples = np.zeros(3_000_001, np.float32)
     samples[[1_048_576, -1]] = 7, -9
-    (trace,) = brinell.read(samples, rate=RATE).plot().data
-    assert (min(trace.y), max(trace.y)) == (-9, 7) and len(trace.y) <= 2002
+    low, high = brinell.read(samples, rate=RATE).plot().data
+    assert (min(low.y), max(high.y)) == (-9, 7) and len(low.y) <= 1002
 
 
 @given(st.floats(-1e15, 1e15).filter(lambda value: value == 0 or abs(value) > 1e-15))

@@ -206,16 +206,20 @@ def _raw(spectrum: ComplexArray, stretch: Stretch) -> FloatArray:
 def _without_knocks(envelopes: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Cuts knocks down in place. Returns each band's kurtosis before and after, and its mean."""
 
-    def kurtosis(mean: FloatArray) -> FloatArray:
-        squares = np.einsum("ij,ij->i", envelopes, envelopes)
-        excess: FloatArray = squares / envelopes.shape[1] / mean**2 - 2
+    # Cutting down a loud tone leaves a burst at both ends, which is no impact.
+    edge = envelopes.shape[1] // 16
+    middle = envelopes[:, edge : envelopes.shape[1] - edge]
+
+    def kurtosis() -> FloatArray:
+        squares = np.einsum("ij,ij->i", middle, middle) / middle.shape[1]
+        excess: FloatArray = squares / (middle.mean(axis=1) + np.float32(1e-15)) ** 2 - 2
         return excess
 
     mean = envelopes.mean(axis=1) + np.float32(1e-15)
-    with_knocks = kurtosis(mean)
+    with_knocks = kurtosis()
     for _ in range(3):
         np.minimum(envelopes, dsp.KNOCK_LIMIT * mean[:, None], out=envelopes)
         before, mean = mean, envelopes.mean(axis=1) + np.float32(1e-15)
         if (mean > 0.7 * before).all():
             break
-    return with_knocks, kurtosis(mean).clip(0), mean
+    return with_knocks, kurtosis().clip(0), mean

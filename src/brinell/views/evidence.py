@@ -99,6 +99,8 @@ def band_map(view: View) -> Figure:
                 "zmax": max(float(values.max()), least_top),
                 "colorscale": BLUES,
                 "colorbar": {"x": bar, "thickness": 10},
+                "showscale": axis == "x",
+                "hoverinfo": "x+z" if axis == "x" else "x",
                 "name": title,
             }
         )

@@ -100,7 +100,7 @@ def trend_panels(
             "Velocity", "As in ISO 20816.", over_time(velocities, "mm/s RMS")
         )
     if evidence:
-        note = "The strength of each fault that was ever named."
+        note = "Of each fault that was ever named. From 1, its impacts outweigh the background."
         panels["evidence"] = Panel("Fault evidence", note, over_time(evidence, "Strength"))
     shown = next((e.channel for e in events if e.event == "alarm"), sensors[0] if sensors else None)
     columns = [

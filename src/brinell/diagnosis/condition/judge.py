@@ -25,7 +25,7 @@ from brinell.diagnosis.condition.tones import Place, Tones, tones_in
 from brinell.diagnosis.finding import Finding, Severity, bearing_action, worst_first
 from brinell.diagnosis.speed import Speed
 from brinell.machine import FAULTS, Machine
-from brinell.machine.zones import ASSUMED_CLASS, ZONE_LIMITS
+from brinell.machine.zones import ASSUMED_CLASS, ZONE_LIMITS, zone_of
 from brinell.recording import Channel
 from brinell.recording.units import UNITS, plain_unit
 
@@ -227,13 +227,16 @@ class Health:
         levels, added = self._levels(channel), comparison.new_tones
         for signature in self._signatures(channel, added):
             # Gears ring high, where even a loud tone has little velocity.
-            least = LIMITS.notable * comparison.velocity / (4 if signature.fault == "gear" else 1)
-            if signature.velocity < least:
+            leeway = 4 if signature.fault == "gear" else 1
+            if signature.velocity * leeway < LIMITS.notable * comparison.velocity:
                 continue
             loudest = max(signature.places, key=lambda place: added[place].velocity)
             rise = comparison.tone_rises[loudest]
             # A rise alone does not stop a machine, least of all one that the standard calls good.
-            most = _WORST_IN_ZONE.get(levels.zone, 3)
+            zone = levels.zone and zone_of(
+                signature.velocity * leeway, levels.iso_class or ASSUMED_CLASS
+            )
+            most = _WORST_IN_ZONE.get(zone, 3)
             severity = min(on_scale(rise, LIMITS.rises), most)
             yield _finding(signature, severity, channel, f"{rise:.1f} times its reference")
 
