@@ -37,7 +37,7 @@ def on_a_simulated_machine(job: tuple[str, int]) -> tuple[str, bool, bool]:
     )
     expected = [] if label == "normal" else [NAMED_AS.get(label, label)]
     rights = (
-        [f.fault for f in found.of_machine[:1]] == expected for found in (by_levels, by_reference)
+        [f.fault for f in found.findings[:1]] == expected for found in (by_levels, by_reference)
     )
     return label, *rights
 
@@ -82,7 +82,9 @@ def real() -> None:
     for rig in ("adi", "cwru", "hit-sm", "paderborn-vibration"):
         for first, second in (halves(r) for label, r in rigs[rig].values() if label == "normal"):
             found = brinell.diagnose(second, reference=first)
-            tallies["healthy half against the other, no change found", not found.of_machine] += 1
+            tallies[
+                "healthy half against the other, no finding of the machine", not found.of_machine
+            ] += 1
     for label, recording in rigs["itsc"].values():
         faults = [finding.fault for finding in brinell.diagnose(recording).findings]
         is_sound = not label[-1].isdigit()

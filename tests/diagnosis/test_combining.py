@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import pytest
 from fastapi.testclient import TestClient
@@ -10,7 +11,8 @@ from brinell.diagnosis.finding import Judgement
 from brinell.monitoring.plant import Plant
 from brinell.monitoring.plant_file import PlantConfig
 from brinell.monitoring.web.dashboard import dashboard
-from tests.helpers.signals import HEALTHY, OUTER, RATE, RPM, diagnose, struck, write_wav
+from tests.helpers.moves import HOISTING, SWINGING, Moving
+from tests.helpers.signals import BEARING, HEALTHY, OUTER, RATE, RPM, diagnose, struck, write_wav
 
 
 def says(word, judge):
@@ -97,3 +99,22 @@ def test_the_card_says_what_each_label_means(trained):
         ("not healthy", "fault", "plan"),
         ("K003", "normal", "good"),
     ]
+
+
+def test_a_model_reads_the_moves_at_the_resolved_speed(tmp_path):
+    machines = [
+        Moving(SWINGING, order=order, seed=seed) for order in (3.585, None) for seed in (1, 2)
+    ]
+    pairs = [(m.recording(m.log()), "outer" if m.order else "normal") for m in machines]
+    pairs = [(replace(recording, orders=BEARING.orders), label) for recording, label in pairs]
+    brinell.train(pairs, tmp_path / "run", model="random-forest")
+    hoist = Moving(HOISTING)
+    for recording, rpm in (
+        (hoist.recording(hoist.log(lag=0.6)), None),
+        (hoist.recording(), (300, 1500)),
+    ):
+        learned = brinell.diagnose(
+            recording, rpm=rpm, bearing=BEARING, model=tmp_path / "run"
+        ).learned
+        assert learned.verdict == "outer" and learned.votes["normal"] == 0
+        assert learned.windows * learned.window_seconds < 12

@@ -195,7 +195,7 @@ SOUND = {1: 1, 2: 0.3}
 )
 def test_a_reference_needs_no_unit_or_bearing(samples, found):
     diagnosis = brinell.diagnose(7 * samples, rate=RATE, rpm=RPM, reference=7 * shaking(SOUND))
-    assert faults(diagnosis) == found
+    assert faults(diagnosis) == found and (diagnosis.condition == "good") == (not found)
     assert all("its reference" in finding.observed for finding in diagnosis.findings)
 
 

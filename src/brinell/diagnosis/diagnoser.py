@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from brinell.diagnosis import signal_checks
 from brinell.diagnosis.analysis import Analysis, analysis_of
 from brinell.diagnosis.combining import at_speed, beside_noise, combine, disagreement
-from brinell.diagnosis.condition.judge import Health
+from brinell.diagnosis.condition.grading import graded
+from brinell.diagnosis.condition.health import Health
+from brinell.diagnosis.condition.judge import judge_machine
 from brinell.diagnosis.condition.reference import Reference
 from brinell.diagnosis.finding import Judgement, worst_first
 from brinell.diagnosis.lines import judge_lines
@@ -41,15 +43,14 @@ class Diagnoser:
     def judge(self, analysis: Analysis) -> Diagnosis:
         machine, learned = analysis.machine, self._by_model(analysis)
         physical = judge_lines(analysis) if machine.mounts or not learned else None
-        speed = (
-            analysis.speed
-            if physical or self.reference or self._gives_speed_to_model(analysis)
-            else None
-        )
-        if speed:
+        needs_speed = physical or self.reference or self._gives_speed_to_model(analysis)
+        if speed := analysis.speed if needs_speed else None:
             learned, physical = at_speed(learned, speed), at_speed(physical, speed)
+        if speed and physical and physical.speed_confirmed and physical.rpm:
+            speed = speed.refined(physical.rpm / speed.rotation.rpm)
         judgements: list[Judgement] = [judgement for judgement in (learned, physical) if judgement]
         channels = learned.channels if learned and not physical else analysis.channels
+        self._warn_of_unknown_units(analysis.recording, channels)
         # The lines' judge has weighed these doubts already.
         is_unchecked = physical is None and not judgements[0].findings
         outcome = combine(
@@ -57,19 +58,17 @@ class Diagnoser:
             doubts=[d for c in channels if is_unchecked for d in signal_checks.channel_doubts(c)],
             faults=[signal_checks.sensor_fault(c, machine) for c in channels if c.levels.is_flat],
         )
-        self._warn_of_unknown_units(analysis.recording, channels)
-        if speed and physical and physical.speed_confirmed and physical.rpm:
-            speed = speed.refined(physical.rpm / speed.rotation.rpm)
         health = Health(
             analysis, channels or analysis.recording.of_kind("current"), speed, self.reference
         )
-        outcome = replace(outcome, findings=worst_first(list(map(health.graded, outcome.findings))))
         with prefixed(analysis.recording.source):
-            of_machine = health.findings(bearings=outcome.findings)
+            findings = worst_first([graded(finding, health) for finding in outcome.findings])
+            of_machine = judge_machine(health, bearings=findings)
         return Diagnosis(
             file=analysis.recording.source,
-            judgement=beside_noise(outcome, of_machine),
+            judgement=beside_noise(replace(outcome, findings=findings), of_machine),
             of_machine=of_machine,
+            overall=health.overall,
             disagreement=disagreement(judgements),
             notes=(*analysis.notes_on_machine, *health.notes),
             speed=speed,
@@ -78,8 +77,6 @@ class Diagnoser:
             channels=health.channels,
             machine=machine,
             baselines=health.baselines,
-            has_current=bool(speed and speed.supply_hertz),
-            overall=health.overall,
         )
 
     def with_reference(self, recordings: Iterable[Recording]) -> "Diagnoser":

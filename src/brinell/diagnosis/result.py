@@ -54,8 +54,6 @@ class Diagnosis(Plotted):
         As it was understood.
     baselines
         For each channel that was compared, the velocity spectrum of its nearest reference.
-    has_current
-        Whether the motor's current was judged too.
     """
 
     view = "diagnosis"
@@ -72,7 +70,6 @@ class Diagnosis(Plotted):
     channels: tuple[Channel, ...]
     machine: Machine = field(default_factory=Machine)
     baselines: dict[str, OrderSpectrum] = field(default_factory=dict)
-    has_current: bool = False
 
     def __repr__(self) -> str:
         return (
@@ -104,10 +101,20 @@ class Diagnosis(Plotted):
         """The bearings': `normal`, `uncertain` or `fault`, whatever a model's labels are."""
         return UNCERTAIN if self.reason else DAMAGED if self.judgement.named else NORMAL
 
+    @property
+    def is_like_its_reference(self) -> bool:
+        """Whether a reference vouches for a machine whose bearings are not known."""
+        if self.machine.mounts or self.learned or self.findings or not self.physical:
+            return False
+        is_doubted = self.physical.notes or (self.speed and self.speed.doubt)
+        return len(self.baselines) == len(self.channels) and not is_doubted
+
     @cached_property
     def condition(self) -> Condition:
         """The whole machine's: `good`, `watch`, `plan`, `act` or `unknown`."""
-        called_for: list[Condition] = ["unknown" if self.reason else "good"]
+        called_for: list[Condition] = [
+            "unknown" if self.reason and not self.is_like_its_reference else "good"
+        ]
         called_for += map(_condition_of, self.findings)
         called_for += [_OF_ZONE.get(levels.zone, "good") for levels in self.overall]
         return max(called_for, key=CONDITIONS.index)
@@ -121,7 +128,7 @@ class Diagnosis(Plotted):
         zone = self.worst_levels.zone
         if _OF_ZONE.get(zone) == self.condition and zone:
             return OF_ZONE[zone]
-        return self.reason or ROUTINE
+        return self.reason if self.reason and self.condition != "good" else ROUTINE
 
     @property
     def worst_levels(self) -> Overall:

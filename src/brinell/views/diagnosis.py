@@ -9,6 +9,7 @@ from brinell.diagnosis.evidence import Evidence
 from brinell.diagnosis.lines import LineJudgement
 from brinell.diagnosis.motor_current import IN_CURRENT
 from brinell.diagnosis.thresholds import THRESHOLDS
+from brinell.recording.units import UNITS, plain_unit
 from brinell.views import findings, speed
 from brinell.views.charts import Figure, Plots
 from brinell.views.tables import Blocks, Table, number
@@ -32,7 +33,9 @@ def blocks(diagnosis: Diagnosis) -> Blocks:
     if diagnosis.action not in (diagnosis.reason, *(f.action for f in diagnosis.findings)):
         yield diagnosis.action
     yield from (
-        findings.levels_in_words(one) for one in diagnosis.overall if one.velocity is not None
+        findings.levels_in_words(one)
+        for one in diagnosis.overall
+        if plain_unit(one.unit) in UNITS and one.rms
     )
     if omitted := findings.not_looked_for(diagnosis):
         yield omitted

@@ -62,10 +62,16 @@ def summary(diagnosis: Diagnosis) -> str:
         return "There is damage, but its place is uncertain."
     if diagnosis.worst_levels.zone in ("C", "D"):
         return "The machine vibrates too much, and the cause does not show."
+    if diagnosis.is_like_its_reference:
+        return "The machine is like its reference."
     return "No verdict can be given." if diagnosis.reason else "No sign of bearing damage."
 
 
 def levels_in_words(levels: Overall) -> str:
+    if levels.velocity is None:
+        return (
+            f"{levels.channel}: {levels.rms:.3g} {levels.unit} RMS. It is too short for a velocity."
+        )
     velocity = f"{levels.channel}: {levels.velocity:.2f} mm/s RMS"
     if levels.zone is None:
         lowest, highest = RATED_RPM
@@ -91,7 +97,7 @@ def looked_for(diagnosis: Diagnosis) -> Iterator[str]:
         yield from (f"faults of the {name}" for kind, name in parts.items() if kind in kinds)
     if diagnosis.baselines:
         yield "any change from the reference"
-    if diagnosis.has_current:
+    if diagnosis.speed and diagnosis.speed.supply_hertz:
         yield "broken rotor bars and stator faults"
 
 

@@ -98,7 +98,8 @@ def _of_rotor(signals: ComplexArray, rate: float, speed: Speed, machine: Machine
     peak = int(np.argmax(power * is_sought))
     floor = float(np.median(power[max(peak - 12, 1) : peak + 13])) / math.log(2)
     decibels = 10 * math.log10(power[peak - 1 : peak + 2].sum() / 1.5 + 1e-30)
-    if decibels < LIMITS.rotor_bars[0] or power[peak] < _CLEAR * floor:
+    # Many loads pulse faintly, so sidebands of unknown spacing must be stronger.
+    if decibels < LIMITS.rotor_bars[0 if is_placed else 1] or power[peak] < _CLEAR * floor:
         return None
     severity = on_scale(decibels, LIMITS.rotor_bars)
     offset = float(peak_lines(power, np.array([float(peak)]))[0] * hertz[1])

@@ -17,7 +17,8 @@ _UNDER_THE_SHAFT, _CYCLES = 0.75, 8
 
 @dataclass(frozen=True)
 class Overall:
-    """Without the mean. `velocity` is the RMS in mm/s from `lowest_hertz` to 1 kHz.
+    """Without the mean. `velocity` is the RMS in mm/s from `lowest_hertz` to 1 kHz, if the rate
+    reaches that far.
 
     `zone` is that of `iso_class`, which `is_class_assumed` if the machine gives none.
     """
@@ -61,9 +62,9 @@ def lowest_hertz(rpm: float | None) -> float:
 
 
 def _velocity(channel: Channel, lowest: float) -> float | None:
-    """None unless the unit is known and the recording spans the band."""
+    """None unless the unit is known and the recording is long enough for the band's edge."""
     scale, is_acceleration = UNITS.get(plain_unit(channel.unit), (None, None))
-    if scale is None or channel.rate < 2 * TOP_HERTZ or channel.duration < 3 / lowest:
+    if scale is None or channel.duration < 3 / lowest:
         return None
     hertz, power = power_spectrum(channel, seconds=max(2, _CYCLES / lowest))
     band = (hertz >= lowest) & (hertz <= TOP_HERTZ)

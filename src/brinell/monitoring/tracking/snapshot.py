@@ -7,7 +7,8 @@ from scipy import fft
 from brinell._support.settings import Settings
 from brinell.diagnosis import Diagnoser, Diagnosis
 from brinell.diagnosis.analysis import Analysis, analysis_of, vibration_channels
-from brinell.diagnosis.condition.judge import Health
+from brinell.diagnosis.condition.health import Health
+from brinell.diagnosis.condition.judge import judge_machine
 from brinell.diagnosis.pooling import Pool
 from brinell.diagnosis.signal_checks import is_still
 from brinell.diagnosis.speed import Speed
@@ -101,7 +102,7 @@ def _measured(
         }
     else:
         health = Health(analysis, (channel,), speed, diagnoser.reference)
-        of_machine, levels = health.findings(bearings=()), health.overall[0]
+        of_machine, levels = judge_machine(health), health.overall[0]
     # A change or a roughness says that something is wrong, but not which part.
     signs |= {
         f.fault: Sign(fault=f.fault, component=f.component, is_vague=f.fault in _VAGUE)
