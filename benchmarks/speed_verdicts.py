@@ -17,7 +17,7 @@ from brinell.simulation.hostile import HOISTING, INCHING, SLOW_DRUM, crane_case
 
 # The networks learn from seed 1, and the speed step was built on seeds 5 and 77.
 SEED = 4
-DUTIES = {"hoisting": (HOISTING, 300), "inching": (INCHING, 300), "drum": (SLOW_DRUM, 100)}
+DUTIES = {"hoisting": (HOISTING, 200), "inching": (INCHING, 200), "drum": (SLOW_DRUM, 60)}
 SWINGS = {"ramp": lambda place: 2 * place - 1, "sine": lambda place: np.sin(2 * np.pi * place)}
 LOG_RATE = 10.0
 

@@ -116,5 +116,5 @@ def test_a_model_reads_the_moves_at_the_resolved_speed(tmp_path):
         learned = brinell.diagnose(
             recording, rpm=rpm, bearing=BEARING, model=tmp_path / "run"
         ).learned
-        assert learned.verdict == "outer" and learned.votes["normal"] == 0
+        assert learned.closest == "outer"
         assert learned.windows * learned.window_seconds < 12

@@ -19,7 +19,9 @@ from tests.helpers.signals import (
 
 @pytest.fixture
 def hoist(tmp_path):
-    (tmp_path / "hoist.toml").write_text(HOIST.replace('iso_class = "medium-rigid"', ""))
+    (tmp_path / "hoist.toml").write_text(
+        HOIST.replace('iso_class = "medium-rigid"\nunit = "g"', "")
+    )
     return tmp_path / "hoist.toml"
 
 
@@ -47,12 +49,12 @@ def test_a_known_line_is_labelled_and_is_no_evidence():
     assert "Out shaft" in [trace.name for trace in found.plot().data]
 
 
-def test_a_gear_that_knocks_once_a_turn_is_a_suspect():
+def test_a_gear_that_knocks_once_a_turn_has_a_cracked_tooth():
     wheel = Shaft("out", driven_by="in", teeth=(22, 45))
     gearbox = Machine([Shaft("in", ["6205"]), wheel], rpm=RPM)
     found = brinell.diagnose(struck(22 / 45 * RPM / 60, level=30), rate=RATE, machine=gearbox)
     assert [(f.fault, f.shaft) for f in found.findings] == [("gear", "out")]
-    assert found.state != "fault" and found.condition == "watch"
+    assert found.state != "fault" and found.condition == "plan"
 
 
 def test_a_shaft_that_has_hardly_turned_keeps_the_machine_from_being_good():
@@ -98,7 +100,7 @@ def test_a_channel_that_the_machine_does_not_list_is_left_out_openly():
 def test_neither_a_dead_sensor_nor_a_high_zone_is_good():
     found = diagnose(np.array([HEALTHY, np.ones(len(TIME))]))
     assert (found.condition, found.findings[0].fault) == ("unknown", "sensor")
-    loud = diagnose(HEALTHY, unit="g", machine="medium-rigid")
+    loud = diagnose(HEALTHY / 4, unit="g", machine="medium-rigid")
     assert (loud.verdict, loud.overall[0].zone, loud.condition) == ("normal", "D", "act")
 
 

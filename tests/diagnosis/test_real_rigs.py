@@ -18,7 +18,11 @@ def diagnosed(real, rig):
 
 
 def recording_of(real, rig, name):
-    (entry,) = (e for e in open_dataset(real / rig / "recordings.csv").entries if name in e.name)
+    (entry,) = (
+        e
+        for e in open_dataset(real / rig / "recordings.csv").entries
+        if e.files[0].path.name.startswith(name)
+    )
     return entry.read()
 
 
@@ -183,7 +187,7 @@ def test_references_show_unbalance_and_a_ball_fault_without_lines(real):
         recording_of(real, "adi", f"1800_GoB_GS_{k}_WA_11") for k in ("HImL", "BaLo")
     )
     assert brinell.diagnose(heavy, reference=balanced).findings[0].fault == "unbalance"
-    ball, healthy = (recording_of(real, "cwru", name) for name in ("119.mat", "98.mat"))
+    ball, healthy = (recording_of(real, "cwru", name) for name in ("119.mat", "99.mat"))
     assert brinell.diagnose(ball, reference=healthy).condition in ("plan", "act")
 
 

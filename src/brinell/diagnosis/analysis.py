@@ -166,7 +166,9 @@ class Analysis:
         if self.pool is not None and self.pool.takes(rotation):
             bank = self.pool.added((self.sensor, ratio), bank)
         doubts = signal_checks.spectrum_doubts(rotation, bank, rate=rate, fault_order=order)
-        current = current_spectrum(self.phases, rotation) if self.phases else None
+        # Switching on and off modulates a current far more than a bearing does.
+        has_current = self.phases and rotation.is_used.all()
+        current = current_spectrum(self.phases, rotation) if has_current else None
         return ShaftSpectra(rotation, bank, current, (*self.channel_doubts, *doubts))
 
 

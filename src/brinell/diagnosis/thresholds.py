@@ -27,9 +27,9 @@ class Thresholds:
 
     # A speed that was found in the signal needs the first to name a fault, and the second for
     # `normal`. Where the user gave no speed at all, it is used only from the third on.
-    speed_likely: float = 0.7
-    speed_sure: float = 0.85
-    speed_proven: float = 0.97
+    speed_likely: float = 0.6
+    speed_sure: float = 0.75
+    speed_proven: float = 0.98
 
     # Strengths. A sound bearing's marks can reach the first.
     faint: float = 0.55

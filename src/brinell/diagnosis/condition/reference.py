@@ -122,7 +122,7 @@ class Comparison:
         top = _USABLE * min(float(spectrum.hertz[-1]) for spectrum in (now, *spectra))
         count = max(math.ceil(math.log2(_TOP_HERTZ / (_LOWEST_ORDER * now.shaft_hertz))), 1)
         edges = [edge for edge in _TOP_HERTZ / 2.0 ** np.arange(count, -1, -1) if edge < top / 1.2]
-        least = math.sqrt(_EMPTY_SHARE) * now.level(0, top)
+        least = math.sqrt(_EMPTY_SHARE) * now.level(0, top) + 1e-30
         rises = []
         for low, high in pairwise([*edges, top]):
             usual, limit = _usual(

@@ -1,11 +1,12 @@
 """The shaft's speed from its motor's supply: divided by the pole pairs, and less the slip."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from brinell._support.arrays import FloatArray
-from brinell.diagnosis.peaks import peak_lines
+from brinell.diagnosis.peaks import between, peak_lines
 from brinell.diagnosis.rotation import Rotation
 from brinell.diagnosis.speed import duty
 from brinell.diagnosis.speed.focusing import sharpness
@@ -26,6 +27,8 @@ _USUAL_SLIP, _MOST_SLIP = 0.015, 0.07
 _HOISTING_SLIPS = np.linspace(-0.04, 0.04, 17)
 # The prominence from which the shaft's sidebands in the current count.
 _ECCENTRICITY = 30.0
+# That one line counts for as many of the vibration's.
+_CURRENTS_WEIGHT = 10
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,14 @@ def from_current(
     """`expected` is the range of rpm that the user gave. Its ends are equal for a nominal speed."""
     field = supply.smooth_field
     possible = (machine.poles // 2,) if machine.poles else _possible_pole_pairs(field, expected)
+    if not supply.is_steady:
+        field = _with_hoisting_slip(field, supply, vibration, possible)
+    # What is left of the slip, once a hoist's is taken out, is near nothing.
+    usual_slip = _USUAL_SLIP if field.speeds is supply.smooth_field.speeds else 0.0
     motor = _by_eccentricity(supply, field, possible)
     if vibration.is_readable:
         fastest = motor.pole_pairs[0]
-        rotation, landmarks = _sharpened(field.geared(1 / fastest), supply, vibration)
+        rotation, landmarks = _sharpened(field.geared(1 / fastest), vibration)
         field = rotation.geared(fastest)
         if field.spans and (motor.slip is None or field.varies):
             nominal = expected[0] if expected and expected[0] == expected[1] else None
@@ -57,7 +64,7 @@ def from_current(
             f"a machine file, or pass {option('rpm')}."
         )
         return replace(lost(vibration), source="current", doubt=doubt)
-    slip, choice = _USUAL_SLIP if motor.slip is None else motor.slip, motor.choice
+    slip, choice = usual_slip if motor.slip is None else motor.slip, motor.choice
     is_measured = motor.slip is not None and (choice is None or choice.shows_harmonics)
     rotation = field.geared((1 - slip) / motor.pole_pairs[0])
     return Speed(
@@ -66,21 +73,20 @@ def from_current(
         uncertainty=MEASURED_ERROR if is_measured else _USUAL_SLIP,
         probability=choice.probability if choice else 1.0,
         poles=2 * motor.pole_pairs[0],
-        slip=slip,
+        slip=1
+        - rotation.rpm
+        * motor.pole_pairs[0]
+        / replace(supply.smooth_field, is_used=rotation.is_used).rpm,
         notes=tuple(choice.remarks()) if choice else (),
     )
 
 
-def _sharpened(
-    rotation: Rotation, supply: Supply, vibration: Vibration
-) -> tuple[Rotation, Landmarks]:
+def _sharpened(rotation: Rotation, vibration: Vibration) -> tuple[Rotation, Landmarks]:
     """The slip changes with the load, which only the vibration shows."""
     vibration = replace(vibration, highest_rpm=rotation.limits[1])
-    probe = vibration.liveliest(rotation)
-    if not supply.is_steady:
-        is_used = duty.without_brakes(rotation.is_used, vibration.power)
-        rotation = _with_hoisting_slip(replace(rotation, is_used=is_used), supply, vibration, probe)
-    return sharpened(rotation, vibration, probe, within=1 + _MOST_SLIP)
+    if not rotation.is_used.all():
+        rotation = replace(rotation, is_used=duty.without_brakes(rotation.is_used, vibration.power))
+    return sharpened(rotation, vibration, vibration.liveliest(rotation), within=1 + _MOST_SLIP)
 
 
 def _by_vibration(
@@ -127,7 +133,7 @@ def _by_eccentricity(supply: Supply, field: Rotation, possible: tuple[int, ...])
     for pole_pairs in reversed(possible):
         slips = 1 - lines / per_cycle * pole_pairs
         # An offset or an imbalance of the phases pulses with the supply itself.
-        least = 2 / per_cycle if pole_pairs == 1 else -pole_pairs / per_cycle / 2
+        least = 2 / per_cycle if pole_pairs == 1 else -pole_pairs / per_cycle
         heights = prominence[0] * ((slips > least) & (slips < _MOST_SLIP / 2 + 0.02))
         peak = int(heights.argmax())
         if (
@@ -140,17 +146,24 @@ def _by_eccentricity(supply: Supply, field: Rotation, possible: tuple[int, ...])
 
 
 def _with_hoisting_slip(
-    rotation: Rotation, supply: Supply, vibration: Vibration, probe: slice
+    field: Rotation, supply: Supply, vibration: Vibration, pole_pairs: tuple[int, ...]
 ) -> Rotation:
     """A load's torque makes the same slip in rpm at every speed, and against the lifting."""
-    top = rotation.limits[1]
+    fastest, top = field.geared(1 / pole_pairs[0]), field.limits[1]
+    vibration = replace(vibration, highest_rpm=fastest.limits[1])
+    traces = vibration.traces(vibration.liveliest(field)) if vibration.is_readable else None
 
-    def slipping(slip: float, part: slice) -> Rotation:
-        whole = rotation.part(part)
-        return replace(whole, speeds=(whole.speeds - slip * top * supply.directions[part]).clip(0))
+    def slipping(slip: float) -> Rotation:
+        return replace(field, speeds=(field.speeds - slip * top * supply.directions).clip(0))
 
-    found = [sharpness(vibration.traces(probe), slipping(s, probe)) for s in _HOISTING_SLIPS]
-    if not rotation.spans or max(found) < found[len(found) // 2] + 3:
-        return rotation
-    best = slipping(_HOISTING_SLIPS[np.argmax(found)], slice(None))
-    return best.geared(rotation.rpm / best.rpm)
+    def fit(slip: float) -> float:
+        shaft = slipping(slip).geared(1 / pole_pairs[0])
+        prominence, per_order = supply.amplitude.by_angle(shaft).prominence(1000, block=64)
+        # With the right slip, the current pulses exactly with the shaft.
+        pulsing = between(prominence[0], per_order * pole_pairs[0] / np.array(pole_pairs)).max()
+        by_current = _CURRENTS_WEIGHT * math.log(max(pulsing / _ECCENTRICITY, 1))
+        return by_current + (sharpness(traces, shaft) if traces else 0)
+
+    fits = [fit(slip) for slip in _HOISTING_SLIPS]
+    is_better = max(fits) > fits[len(fits) // 2] + 3
+    return slipping(_HOISTING_SLIPS[np.argmax(fits)]) if is_better else field

@@ -7,6 +7,7 @@ import numpy as np
 
 from brinell._support.arrays import FloatArray
 from brinell.diagnosis.rotation import Rotation
+from brinell.diagnosis.signal_checks import STOPPED_RPM
 from brinell.diagnosis.speed import duty
 from brinell.diagnosis.speed.course import frames_of
 from brinell.diagnosis.speed.focusing import is_sharper, sharpness
@@ -50,7 +51,8 @@ def from_log(
     )
     is_steady = rotation.speeds.max() <= _STEADY * rotation.speeds.min()
     may_be_supply = log.unit == "hz" and (machine.poles or 2) > 2
-    if not rotation.spans or (log.is_in_rpm and is_steady and not may_be_supply):
+    is_plain = (is_steady and not may_be_supply) or rotation.limits[1] < STOPPED_RPM
+    if not rotation.spans or (log.is_in_rpm and is_plain):
         return speed
     if log.is_in_rpm:
         vibration = replace(vibration, highest_rpm=rotation.limits[1])

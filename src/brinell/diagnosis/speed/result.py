@@ -98,7 +98,10 @@ class Speed:
         if self.rotation.is_used.all() or not self.stretches:
             return channel
         start, stop = max(self.stretches, key=lambda stretch: stretch[1] - stretch[0])
-        return on_grid(channel, rate=channel.rate, start=start, stop=stop)
+        start, stop = max(start, channel.start), min(stop, channel.start + channel.duration)
+        return (
+            on_grid(channel, rate=channel.rate, start=start, stop=stop) if stop > start else channel
+        )
 
     def put_into(self, recording: Recording) -> Recording:
         """The recording with this speed in place of its own."""

@@ -54,7 +54,7 @@ class Supply:
         is_throughout = len(self.field.spans) == 1 and self.field.is_used.mean() > 0.9
         return is_throughout and self._even_advance[1] < _STRAYING
 
-    @property
+    @cached_property
     def smooth_field(self) -> Rotation:
         """`field`, without the noise of measuring a steady supply."""
         if not self.is_steady:

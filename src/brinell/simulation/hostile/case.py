@@ -40,6 +40,8 @@ _MARKED: dict[Part, float] = {"fixed": 0.7, "turning": 0.6, "ball": 0.12, "cage"
 _MARKS, _DAMAGED = (-22.0, -11.0, -5.0), (-8.0, -1.0, 32.0)
 # Both follow the other noise by this share of its dB, so that it hides only some of them.
 _IN_NOISE = 0.8
+# Below this speed, impacts of one size hold the less power the rarer they are.
+_SLOW_RPM = 150.0
 _SPEED_RATE = 100.0
 
 
@@ -167,6 +169,7 @@ def _add_sources(
         if scene.chance(0.5):
             scene.add(rattle(scene, bearing), scene.gains(path, scatter=0.5), rng.uniform(-12, 3))
     base = _IN_NOISE * scene.background - scene.distances()
+    base += 10 * np.log10(min(60 * scene.shaft_hertz / _SLOW_RPM, 1))
     if scene.chance(0.6):
         # A damaged ball marks the races that it runs on.
         marked = base + 2 * ("ball" in parts)
