@@ -91,6 +91,12 @@ def test_the_knocks_of_a_brake_leave_a_sound_hoist_normal():
     assert judged(machine.recording(machine.log(lag=0.4))).verdict == "normal"
 
 
+def test_a_log_from_another_time_gives_no_green():
+    machine = Moving([(0, 0), (1, 0), (2, 1400), (5, 1400), (6, 0), (12, 0)], order=None)
+    found = judged(machine.recording(machine.log(lag=5)))
+    assert found.verdict == "uncertain" and "clocks" in found.reason
+
+
 @pytest.mark.parametrize("scale", [0.9, 1.04])
 def test_the_scale_of_a_log_is_fitted(scale):
     machine = Moving(HOISTING)

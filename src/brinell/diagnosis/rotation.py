@@ -21,6 +21,7 @@ FEWEST_LINES_AN_ORDER, _LEAST_SHARE = 10.0, 0.15
 # A length that is a multiple of this halves evenly into every level of bands.
 _HALVINGS = 128
 _FLOOR_LINES = 64
+# Within this factor of speed, the level changes too little to pass for impulsiveness.
 _WIDE_SWING = 1.8
 
 
@@ -131,21 +132,16 @@ class Stretch:
     def signal(self, channel: Channel) -> FloatArray:
         """Also without the rise of its level with the speed, which would pass for impulsiveness."""
         signal, (lowest, highest) = self.plain_signal(channel), self.rotation.limits
-        if highest <= _WIDE_SWING * lowest:
-            return signal
         blocks = signal.reshape(_HALVINGS, -1)
+        if highest <= _WIDE_SWING * lowest or blocks.shape[1] <= 3:
+            return signal
         times = self.start + (np.arange(_HALVINGS) + 0.5) * blocks.shape[1] / self.rate
         speeds = np.log(np.interp(times, self.rotation.times, self.rotation.speeds).clip(1e-3))
         speeds -= speeds.mean()
-        levels = (
-            np.log(np.abs(np.diff(blocks[:, ::3])).mean(axis=1) + 1e-12)
-            if blocks.shape[1] > 3
-            else speeds * 0
-        )
+        levels = np.log(np.abs(np.diff(blocks[:, ::3])).mean(axis=1) + 1e-12)
+        # The level is fitted as a power of the speed, so that no impact is levelled away.
         exponent = np.clip(speeds @ levels / (speeds @ speeds + 0.1), 0, 2)
-        blocks *= (
-            np.exp(-exponent * speeds - levels.mean()).astype(np.float32)[:, None].clip(0, 1e3)
-        )
+        blocks *= np.exp(-exponent * speeds).astype(np.float32)[:, None]
         return signal
 
     def line_power(self, signals: FloatArray, lines: int) -> FloatArray:

@@ -26,12 +26,12 @@ def finding_in_words(finding: Finding) -> str:
     if finding.fault == "sensor":
         return f"a dead {finding.component}"
     joint = "," if finding.fault in FAULTS else ""
-    what = f"{_FAULTS.get(finding.fault, finding.fault)}{joint} in {finding.component}"
-    return what if finding.is_confirmed else f"perhaps {what}"
+    return f"{_FAULTS.get(finding.fault, finding.fault)}{joint} in {finding.component}"
 
 
 def headline(finding: Finding) -> str:
-    return f"Found: {finding_in_words(finding)}, severity {finding.severity} of 4."
+    certainty = "Found" if finding.is_confirmed else "Suspected"
+    return f"{certainty}: {finding_in_words(finding)}, severity {finding.severity} of 4."
 
 
 def details(finding: Finding) -> Iterator[str]:

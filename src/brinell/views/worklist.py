@@ -43,7 +43,9 @@ def heading(worklist: Worklist) -> str:
 
 
 def what_is_found(job: Job) -> str:
-    return finding_in_words(job.worst.finding) if job.worst.finding else ""
+    if (finding := job.worst.finding) is None:
+        return ""
+    return f"{'' if finding.is_confirmed else 'perhaps '}{finding_in_words(finding)}"
 
 
 def assumed_class(jobs: list[Job]) -> str | None:

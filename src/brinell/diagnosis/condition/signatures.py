@@ -78,66 +78,41 @@ def _of_shaft(
     higher = [p for p in harmonics if p.number > 2 and sizes[p] >= _LOOSE * top]
     split = [place for place in halves if sizes[place] >= _LOOSE * top]
 
-    def signature(
-        fault: str, places: tuple[Place, ...], telling: float, share: float, *words: str
-    ) -> Signature:
-        """Its limit is on the `telling` part of its tones, or else on all of them."""
-        velocity, (seen, check, *rivals) = _together(sizes, places), words
-        share = min(share * velocity / max(telling, 1e-30), LIMITS.unbalance)
-        return Signature(
-            fault, name, shaft.name, velocity, share, seen, places, tuple(rivals), check
-        )
-
-    if len(higher) >= _MANY or len(split) >= 2:
-        return signature(
-            "looseness",
-            (*harmonics, *halves),
-            _together(sizes, [*higher, *split]),
-            LIMITS.looseness,
-            "half orders and many harmonics of the shaft"
-            if split
-            else "many harmonics of the shaft",
-            "Compare the phase across each bolted joint, and lift the shaft to feel for play.",
-            "a rub",
-        )
     low = tuple(place for place in harmonics if place.number <= 3)
-    if max(second, third) >= _MISALIGNED * first and low:
-        is_two_pole = shaft is machine.shafts[0] and machine.poles in (None, 2) and second > third
-        return signature(
-            "misalignment",
-            low,
-            math.hypot(second, third),
-            LIMITS.misalignment,
-            "a strong second or third harmonic of the shaft",
-            "Compare the phase across the coupling: it is opposite in misalignment."
-            + (" An electrical line vanishes as soon as the power is cut." if is_two_pole else ""),
-            "looseness",
-            *["stator"] * is_two_pole,
-        )
-    if is_axial:
-        return signature(
-            "misalignment",
-            low,
-            first,
-            LIMITS.unbalance,
-            "the shaft's line, which is strong along the shaft too",
+    rivals: tuple[str, ...]
+    if len(higher) >= _MANY or len(split) >= 2:
+        fault, places = "looseness", (*harmonics, *halves)
+        telling, share = _together(sizes, [*higher, *split]), LIMITS.looseness
+        seen, rivals = f"{'half orders and ' * bool(split)}many harmonics of the shaft", ("a rub",)
+        check = "Compare the phase across each bolted joint, and lift the shaft to feel for play."
+    elif max(second, third) >= _MISALIGNED * first:
+        fault, places = "misalignment", low
+        telling, share = math.hypot(second, third), LIMITS.misalignment
+        seen, rivals = "a strong second or third harmonic of the shaft", ("looseness",)
+        check = "Compare the phase across the coupling: it is opposite in misalignment."
+        if shaft is machine.shafts[0] and machine.poles in (None, 2) and second > third:
+            rivals += ("stator",)
+            check += " An electrical line vanishes as soon as the power is cut."
+    elif is_axial:
+        fault, places, telling, share = "misalignment", low, first, LIMITS.unbalance
+        seen = "the shaft's line, which is strong along the shaft too"
+        rivals = ("a bent shaft", "unbalance of an overhung rotor")
+        check = (
             "Compare the axial phase: it is opposite across the coupling in misalignment, and "
-            "across the rotor for a bent shaft.",
-            "a bent shaft",
-            "unbalance of an overhung rotor",
+            "across the rotor for a bent shaft."
         )
-    check = "In unbalance the horizontal and vertical phases lie 90° apart, and stay as they are."
-    return signature(
-        "unbalance",
-        low[:1],
-        first,
-        LIMITS.unbalance,
-        "a line at the shaft's speed that dominates",
-        check if is_axial is False else f"Measure along the shaft too. {check}",
-        *["misalignment", "a bent shaft"] * (is_axial is None),
-        "an eccentric pulley" if shaft.pulleys else "a resonance",
-        *["belt"] * _meets_a_belt(shaft, machine),
-    )
+    else:
+        fault, places, telling, share = "unbalance", low[:1], first, LIMITS.unbalance
+        seen = "a line at the shaft's speed that dominates"
+        rivals = ("an eccentric pulley" if shaft.pulleys else "a resonance",)
+        rivals += ("belt",) * _meets_a_belt(shaft, machine)
+        check = "In unbalance the horizontal and vertical phases lie 90° apart, and hold still."
+        if is_axial is None:
+            rivals, check = ("misalignment", "a bent shaft", *rivals), f"Measure axially. {check}"
+    # The limit is on the telling tones, but all of them together may reach unbalance's too.
+    velocity = _together(sizes, places)
+    share = min(share * velocity / max(telling, 1e-30), LIMITS.unbalance)
+    return Signature(fault, name, shaft.name, velocity, share, seen, places, rivals, check)
 
 
 def _meets_a_belt(shaft: Shaft, machine: Machine) -> bool:

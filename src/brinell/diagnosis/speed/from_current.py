@@ -46,10 +46,9 @@ def from_current(
     """`expected` is the range of rpm that the user gave. Its ends are equal for a nominal speed."""
     field = supply.smooth_field
     possible = (machine.poles // 2,) if machine.poles else _possible_pole_pairs(field, expected)
-    if not supply.is_steady:
-        field = _with_hoisting_slip(field, supply, vibration, possible)
-    # What is left of the slip, once a hoist's is taken out, is near nothing.
-    usual_slip = _USUAL_SLIP if field.speeds is supply.smooth_field.speeds else 0.0
+    usual_slip = _USUAL_SLIP
+    if not supply.is_steady and (hoisting := _with_hoisting_slip(supply, vibration, possible)):
+        field, usual_slip = hoisting, 0.0
     motor = _by_eccentricity(supply, field, possible)
     if vibration.is_readable:
         fastest = motor.pole_pairs[0]
@@ -67,16 +66,16 @@ def from_current(
     slip, choice = usual_slip if motor.slip is None else motor.slip, motor.choice
     is_measured = motor.slip is not None and (choice is None or choice.shows_harmonics)
     rotation = field.geared((1 - slip) / motor.pole_pairs[0])
+    synchronous = replace(supply.smooth_field, is_used=rotation.is_used).geared(
+        1 / motor.pole_pairs[0]
+    )
     return Speed(
         rotation=replace(rotation, is_measured=is_measured or rotation.varies),
         source="current",
         uncertainty=MEASURED_ERROR if is_measured else _USUAL_SLIP,
         probability=choice.probability if choice else 1.0,
         poles=2 * motor.pole_pairs[0],
-        slip=1
-        - rotation.rpm
-        * motor.pole_pairs[0]
-        / replace(supply.smooth_field, is_used=rotation.is_used).rpm,
+        slip=1 - rotation.rpm / synchronous.rpm,
         notes=tuple(choice.remarks()) if choice else (),
     )
 
@@ -99,10 +98,8 @@ def _by_vibration(
     def prior(speeds: FloatArray) -> FloatArray:
         slips = 1 - speeds[:, None] / fields
         is_possible = ((slips > -_MOST_SLIP / 2) & (slips < _MOST_SLIP)).any(axis=1)
-        odds: FloatArray = as_given(speeds * rotation.rpm / landmarks.rpm) + np.where(
-            is_possible, 2, -50
-        )
-        return odds
+        means = speeds * rotation.rpm / landmarks.rpm
+        return np.where(is_possible, 2 + as_given(means), -50)
 
     choice = choose(landmarks, machine, (fields[-1] * (1 - _MOST_SLIP), fields[0] * 1.03), prior)
     nearest = int(np.abs(fields / choice.rpm - 1).argmin())
@@ -146,9 +143,10 @@ def _by_eccentricity(supply: Supply, field: Rotation, possible: tuple[int, ...])
 
 
 def _with_hoisting_slip(
-    field: Rotation, supply: Supply, vibration: Vibration, pole_pairs: tuple[int, ...]
-) -> Rotation:
-    """A load's torque makes the same slip in rpm at every speed, and against the lifting."""
+    supply: Supply, vibration: Vibration, pole_pairs: tuple[int, ...]
+) -> Rotation | None:
+    """The field less a slip that is the same in rpm at every speed, if the signals show one."""
+    field = supply.field
     fastest, top = field.geared(1 / pole_pairs[0]), field.limits[1]
     vibration = replace(vibration, highest_rpm=fastest.limits[1])
     traces = vibration.traces(vibration.liveliest(field)) if vibration.is_readable else None
@@ -166,4 +164,4 @@ def _with_hoisting_slip(
 
     fits = [fit(slip) for slip in _HOISTING_SLIPS]
     is_better = max(fits) > fits[len(fits) // 2] + 3
-    return slipping(_HOISTING_SLIPS[np.argmax(fits)]) if is_better else field
+    return slipping(_HOISTING_SLIPS[np.argmax(fits)]) if is_better else None

@@ -34,6 +34,8 @@ _LONGEST_LAG, _LAG_STEPS = 1.5, (0.05, 0.015, 0.005)
 _LEVEL_GAIN, _LEVEL_FIT = 0.03, 0.8
 # A level that follows it this well leaves no need to search the spectrogram.
 _LEVEL_SURE = 0.95
+# A log is believed if the vibration shows a running machine for this share of its moves.
+_RUNS_AS_LOGGED = 0.6
 _STEADY = 1.003
 _SCALE_REACH, _SCALE_SURE = 1.15, 0.9
 
@@ -66,6 +68,11 @@ def from_log(
     speed = replace(speed, rotation=rotation, lag=lag, notes=(*log.notes, *_of_lag(lag)))
     if not rotation.spans:
         return lost(vibration)
+    if duty.running(vibration.power)[rotation.is_used].mean() < _RUNS_AS_LOGGED:
+        doubt = (
+            "The machine is quiet while its recorded speed is high. Check both recorders' clocks."
+        )
+        speed = replace(speed, doubt=doubt)
     if log.is_in_rpm:
         return _rescaled(speed, landmarks, machine, may_be_supply=may_be_supply)
     return _in_rpm(speed, log, landmarks, machine, expected)

@@ -101,7 +101,7 @@ class Vibration:
             part = follow(self.traces(section), part) if part.spans else part
             speeds[section], is_used[section] = part.speeds, part.is_used
             found.append(landmarks_of(self.traces(section), part))
-        clearest = max(found, key=lambda landmarks: landmarks.clarity)
+        clearest = max(found, key=lambda landmarks: (landmarks.rpm > 0, landmarks.clarity))
         for section, landmarks in zip(self.sections, found, strict=True):
             if landmarks is clearest:
                 continue
