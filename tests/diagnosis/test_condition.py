@@ -246,10 +246,10 @@ def test_a_reference_raises_a_bearings_severity():
 def test_a_trend_raises_an_alarm_on_a_change_from_its_reference(tmp_path):
     for number in range(5):
         write_wav(tmp_path / f"now/{number}.wav", shaking({1: 6}, seed=number))
-    events = brinell.trend(
-        tmp_path / "now", rpm=RPM, reference=write_wav(tmp_path / "a.wav", shaking(SOUND)), jobs=1
-    ).events
-    assert [(event.event, event.verdict) for event in events] == [("alarm", "unbalance")]
+    reference = write_wav(tmp_path / "a.wav", shaking(SOUND))
+    found = brinell.trend(tmp_path / "now", rpm=RPM, reference=reference, jobs=1)
+    assert [(event.event, event.verdict) for event in found.events] == [("alarm", "unbalance")]
+    assert str(found).startswith("Condition: plan.")
 
 
 def test_each_simulated_fault_is_named_first(tmp_path):

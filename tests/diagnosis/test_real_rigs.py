@@ -188,7 +188,7 @@ def test_references_show_unbalance_and_a_ball_fault_without_lines(real):
     )
     assert brinell.diagnose(heavy, reference=balanced).findings[0].fault == "unbalance"
     ball, healthy = (recording_of(real, "cwru", name) for name in ("119.mat", "99.mat"))
-    assert brinell.diagnose(ball, reference=healthy).condition in ("plan", "act")
+    assert brinell.diagnose(ball, reference=healthy).condition in ("watch", "plan")
 
 
 def test_on_ims_the_severity_rises_to_the_end(real):

@@ -170,7 +170,7 @@ def test_the_rms_of_a_current_is_no_supply():
 
 def drum(moves, **changes):
     """At 20 rpm, with under four revolutions in a move."""
-    return Moving(inching(moves, rpm=20, seconds=9, ramp=1.5, pause=2), level=40, **changes)
+    return Moving(inching(moves, rpm=20, seconds=9, ramp=1.5, pause=2), level=200, **changes)
 
 
 @pytest.mark.parametrize("verdict", FAULTS)

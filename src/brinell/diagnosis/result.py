@@ -1,6 +1,6 @@
 """What `diagnose` answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -112,12 +112,8 @@ class Diagnosis(Plotted):
     @cached_property
     def condition(self) -> Condition:
         """The whole machine's: `good`, `watch`, `plan`, `act` or `unknown`."""
-        called_for: list[Condition] = [
-            "unknown" if self.reason and not self.is_like_its_reference else "good"
-        ]
-        called_for += map(_condition_of, self.findings)
-        called_for += [_OF_ZONE.get(levels.zone, "good") for levels in self.overall]
-        return max(called_for, key=CONDITIONS.index)
+        is_sound = self.reason is None or self.is_like_its_reference
+        return condition_of(self.findings, self.overall, is_otherwise_sound=is_sound)
 
     @property
     def action(self) -> str:
@@ -182,6 +178,16 @@ class Diagnosis(Plotted):
             "physical": self.physical.to_dict() if self.physical else None,
             "overall": [asdict(levels) for levels in self.overall],
         }
+
+
+def condition_of(
+    findings: Sequence[Finding], overall: Sequence[Overall], *, is_otherwise_sound: bool
+) -> Condition:
+    """The worst that any finding or zone calls for."""
+    called_for: list[Condition] = ["good" if is_otherwise_sound else "unknown"]
+    called_for += map(_condition_of, findings)
+    called_for += [_OF_ZONE.get(levels.zone, "good") for levels in overall]
+    return max(called_for, key=CONDITIONS.index)
 
 
 def _condition_of(finding: Finding) -> Condition:

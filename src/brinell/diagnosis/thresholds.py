@@ -13,8 +13,8 @@ class Thresholds:
     named_if_faint: float = 0.98
     # With no bearing given, this keeps wrong races under 1 in 20.
     named_by_pattern: float = 0.7
-    # A second part and the cage need more, since another fault's by-products can look like them.
-    named_beside: float = 0.95
+    # The cage needs more, since another fault's by-products can look like its damage.
+    named_cage: float = 0.95
     # From here on a part is worth a second look.
     suspected: float = 0.4
     # Damage is plain once a sound bearing is this unlikely. Even unlikely parts are then suspects.

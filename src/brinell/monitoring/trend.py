@@ -1,7 +1,7 @@
 """`trend`: a folder of one machine's snapshots to its events."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -12,6 +12,7 @@ from brinell._support.shown import Plotted
 from brinell._support.workers import each
 from brinell.diagnosis import Diagnoser
 from brinell.diagnosis.pooling import Pool
+from brinell.diagnosis.result import Condition
 from brinell.errors import BrinellError
 from brinell.io import Reading, read_with, reads_files
 from brinell.machine import Machine
@@ -35,6 +36,8 @@ class Trend(Plotted):
     ----------
     events
         Its alarms, and when it stopped or an alarm cleared.
+    condition
+        The machine's, by its last running snapshot and its alarms.
     status
         Its last state, in words.
     failures
@@ -55,6 +58,7 @@ class Trend(Plotted):
     is_dated: bool
     snapshots: list[Snapshot] = field(repr=False)
     lives: list[dict[str, tuple[float, float] | None]] = field(repr=False)
+    condition: Condition = "unknown"
 
 
 @reads_files
@@ -114,6 +118,7 @@ def trend(
         result.events.extend(tracker.update(snapshot))
         result.lives.append({name: w.life for name, w in tracker.watches.items() if w.alarms})
     result.status.extend(status_lines(tracker, is_dated=is_dated))
+    result = replace(result, condition=tracker.condition)
     if report:
         from brinell.views.trend import write_trend
 

@@ -17,7 +17,7 @@ _MOST_COLUMNS = 400
 
 def blocks(trend: "Trend") -> Blocks:
     alarms = sum(event.event == "alarm" for event in trend.events)
-    yield f"Snapshots: {len(trend.snapshots)}. Alarms: {alarms}."
+    yield f"Condition: {trend.condition}. Snapshots: {len(trend.snapshots)}. Alarms: {alarms}."
     for event in trend.events:
         where = f" on {event.channel}: {event.verdict}" if event.channel else ""
         yield f"{event.file}: {event.event}{where}. {event.reason}"
@@ -39,7 +39,7 @@ def write_trend(trend: "Trend", path: Path, *, title: str) -> None:
     write_study(
         path,
         title=title,
-        remarks=[*trend.status, *map(str, trend.failures)],
+        remarks=[f"Condition: {trend.condition}.", *trend.status, *map(str, trend.failures)],
         table=Table(("When", "Event", "Sensor", "Verdict", "Reason"), rows),
         panels=list(trend_panels(trend.snapshots, trend.events, is_dated=trend.is_dated).values()),
     )

@@ -78,10 +78,10 @@ def _named(search: BearingSearch, probabilities: dict[Fault, float]) -> list[Fau
 
     first, *others = (fault for fault in probabilities if search.mount or fault in _RACES)
     least = THRESHOLDS.named if search.mount else THRESHOLDS.named_by_pattern
-    if not passes(first, THRESHOLDS.named_beside if first == "cage" else least):
+    if not passes(first, THRESHOLDS.named_cage if first == "cage" else least):
         return []
     # Pulsing with the cage comes with damage to any other part.
-    also = [fault for fault in others if fault != "cage" and passes(fault, THRESHOLDS.named_beside)]
+    also = [fault for fault in others if fault != "cage" and passes(fault, THRESHOLDS.named)]
     return [first, *(f for f in also if search.family_of(f) != search.family_of(first))]
 
 

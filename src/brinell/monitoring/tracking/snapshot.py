@@ -10,6 +10,7 @@ from brinell.diagnosis.analysis import Analysis, analysis_of, vibration_channels
 from brinell.diagnosis.condition.health import Health
 from brinell.diagnosis.condition.judge import judge_machine
 from brinell.diagnosis.pooling import Pool
+from brinell.diagnosis.result import Condition, condition_of
 from brinell.diagnosis.signal_checks import is_still
 from brinell.diagnosis.speed import Speed
 from brinell.errors import warn
@@ -46,6 +47,7 @@ class Measurement(Settings):
     top_hertz: float
     velocity: float | None = None
     zone: str | None = None
+    condition: Condition = "unknown"
 
 
 class Snapshot(Settings):
@@ -94,7 +96,7 @@ def _measured(
     channel, machine = analysis.channels[0], analysis.machine
     if diagnoser.can_judge(whole, name):
         diagnosis = diagnoser.judge(analysis)
-        signs, of_machine = _signs(diagnosis), diagnosis.of_machine
+        signs, of_machine, condition = _signs(diagnosis), diagnosis.of_machine, diagnosis.condition
         levels = next((one for one in diagnosis.overall if one.channel == name), None)
         strengths = {
             _name(str(item.fault), item.component, machine): round(item.strength, 3)
@@ -103,6 +105,8 @@ def _measured(
     else:
         health = Health(analysis, (channel,), speed, diagnoser.reference)
         of_machine, levels = judge_machine(health), health.overall[0]
+        is_compared = health.comparison(channel) is not None
+        condition = condition_of(of_machine, [levels], is_otherwise_sound=is_compared)
     # A change or a roughness says that something is wrong, but not which part.
     signs |= {
         f.fault: Sign(fault=f.fault, component=f.component, is_vague=f.fault in _VAGUE)
@@ -120,6 +124,7 @@ def _measured(
         top_hertz=channel.rate / 2,
         velocity=levels.velocity if levels else None,
         zone=levels.zone if levels else None,
+        condition=condition,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from brinell._support.settings import Settings
+from brinell.diagnosis.result import CONDITIONS, Condition
 from brinell.diagnosis.signal_checks import STOPPED_RPM
 from brinell.machine import FAULTS, UNCERTAIN
 from brinell.monitoring.tracking.remaining_life import remaining_life
@@ -78,6 +79,7 @@ class Watch(BaseModel):
     heard_from: str | None = None
     meanings: dict[str, Sign] = Field(default_factory=dict)
     zone: str | None = None
+    condition: Condition = "unknown"
 
     @property
     def life(self) -> tuple[float, float] | None:
@@ -123,6 +125,13 @@ class Tracker(BaseModel):
     is_stopped: bool = False
 
     @property
+    def condition(self) -> Condition:
+        """The worst of its sensors' in their last running snapshots. An alarm calls for a plan."""
+        called_for: list[Condition] = [watch.condition for watch in self.watches.values()]
+        called_for += ["plan" for watch in self.watches.values() if watch.alarms]
+        return max(called_for, key=CONDITIONS.index, default="unknown")
+
+    @property
     def state(self) -> str:
         watches = self.watches.values()
         if any(watch.alarms for watch in watches):
@@ -155,6 +164,7 @@ class Tracker(BaseModel):
     def _observe(self, watch: Watch, measured: Measurement, snapshot: Snapshot) -> None:
         watch.rise, signs = watch.rise_of(measured.level, snapshot.rpm), list(measured.faults)
         watch.meanings, watch.zone = watch.meanings | measured.signs, measured.zone
+        watch.condition = measured.condition
         if baseline := watch.baseline(snapshot.rpm):
             signs += [LEVEL] if (watch.rise or 0) >= baseline.limit else []
         elif not signs and not any(other.alarms for other in self.watches.values()):
