@@ -36,7 +36,7 @@ def swung(recording: Recording, shape: str, swing: float) -> Recording:
 
 def on_a_rig(case: tuple[str, str, Recording]) -> list[tuple[str, str, bool]]:
     """What was given, the outcome, and whether the speed is within 0.5% of the one it has."""
-    _, truth, recording = case
+    name, truth, recording = case
     known = brinell.diagnose(recording)
     if known.verdict != truth:
         return []
@@ -47,9 +47,9 @@ def on_a_rig(case: tuple[str, str, Recording]) -> list[tuple[str, str, bool]]:
     for shape in SWINGS:
         trials.append(("a range; resampled, 25%", swung(recording, shape, 0.25), span))
         trials.append(("the mean; resampled, 30%", swung(recording, shape, 0.3), rpm))
-    found = []
+    found, rigs = [], "IMS" if name.startswith("ims") else "four rigs"
     for given, trial, speed in trials:
-        group = f"{'healthy' if truth == 'normal' else 'faults'} | {given}"
+        group = f"{rigs}, {'healthy' if truth == 'normal' else 'faults'} | {given}"
         try:
             diagnosis = brinell.diagnose(trial, rpm=speed)
         except BrinellError:

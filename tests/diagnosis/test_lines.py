@@ -120,7 +120,7 @@ def test_a_doubtful_signal_is_uncertain(samples, reason):
 
 
 def test_a_plain_fault_is_named_despite_clipping_or_a_dead_neighbour():
-    found = diagnose(np.array([OUTER.clip(-6, 6), np.ones(len(TIME))]))
+    found = diagnose(np.array([OUTER.clip(-5, 5), np.ones(len(TIME))]))
     assert found.verdict == "outer"
     assert ["clipped" in found.physical.notes[0], "dead" in found.physical.notes[1]] == [True, True]
 

@@ -170,7 +170,7 @@ def test_the_rms_of_a_current_is_no_supply():
 
 def drum(moves, **changes):
     """At 20 rpm, with under four revolutions in a move."""
-    return Moving(inching(moves, rpm=20, seconds=9, ramp=1.5, pause=2), level=200, **changes)
+    return Moving(inching(moves, rpm=20, seconds=9, ramp=1.5, pause=2), level=40, **changes)
 
 
 @pytest.mark.parametrize("verdict", FAULTS)
@@ -185,7 +185,8 @@ def test_a_drums_snapshots_add_up(tmp_path, order, alarms):
         machine = drum(1, order=order, seed=number)
         speed = machine.log(rate=RATE).samples
         np.savez(tmp_path / f"{number}.npz", housing=machine.vibration.samples, rpm=speed, fs=RATE)
-    assert "too few revolutions" in judged(tmp_path / "0.npz").reason
+    alone = judged(tmp_path / "0.npz")
+    assert "too few revolutions" in alone.reason and alone.speed.scale == 1
     events = brinell.trend(tmp_path, bearing="SKF 6205", jobs=1).events
     assert [event.verdict for event in events] == alarms
 

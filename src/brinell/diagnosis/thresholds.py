@@ -7,10 +7,12 @@ from dataclasses import dataclass
 class Thresholds:
     """The probabilities are set on simulated machines. docs/judge.md has what each one costs."""
 
-    # A part is named from the first probability on, or from the second if its lines are `faint`.
+    # A part is named from the first probability on, from the second if its lines are `faint`,
+    # and from the third if they are `dominant`.
     # Together they name the most faults while under 1 in 200 hostile sound machines is condemned.
     named: float = 0.9
     named_if_faint: float = 0.98
+    named_if_dominant: float = 0.8
     # With no bearing given, this keeps wrong races under 1 in 20.
     named_by_pattern: float = 0.7
     # The cage needs more, since another fault's by-products can look like its damage.

@@ -72,8 +72,10 @@ def _is_thrust_damaged(search: BearingSearch) -> bool:
 
 def _named(search: BearingSearch, probabilities: dict[Fault, float]) -> list[Fault]:
     def passes(fault: Fault, least: float) -> bool:
-        is_faint = search.survey.strengths[:, search.family_of(fault)].max() < THRESHOLDS.faint
-        needed = THRESHOLDS.named_if_faint if is_faint else least
+        strength = search.survey.strengths[:, search.family_of(fault)].max()
+        needed = THRESHOLDS.named_if_faint if strength < THRESHOLDS.faint else least
+        if strength >= THRESHOLDS.dominant and fault == first and fault in _RACES:
+            needed = min(needed, THRESHOLDS.named_if_dominant)
         return probabilities[fault] >= needed and not search.is_misplaced(fault)
 
     first, *others = (fault for fault in probabilities if search.mount or fault in _RACES)

@@ -140,7 +140,9 @@ def _rescaled(
     limits = (rpm / _SCALE_REACH / pole_pairs, rpm * _SCALE_REACH)
     choice = choose(landmarks, machine, limits, lambda s: np.maximum(as_logged(s), as_supply(s)))
     scale = choice.rpm / rpm
-    if abs(scale - 1) < 0.02 or choice.probability < _SCALE_SURE or not choice.shows_harmonics:
+    # A few revolutions place the shaft's line less well than a log does.
+    is_resolved = abs(scale - 1) > max(0.02, 60 * landmarks.line_hertz / rpm)
+    if not is_resolved or choice.probability < _SCALE_SURE or not choice.shows_harmonics:
         return speed
     return replace(speed, rotation=speed.rotation.geared(scale), scale=scale)
 
