@@ -16,8 +16,8 @@ from brinell.machine.zones import ZONE_LIMITS, zone_of
 from brinell.recording import Channel
 
 JUDGE = "the velocity spectrum"
-# Under this share of its limit, a velocity holds no fault's lines.
-_CALM = 0.2
+# Under these shares of its limit, a velocity holds no fault's lines: with gears, and without.
+_CALM_GEARS, _CALM = 0.2, 0.4
 # A rise alone does not stop a machine, least of all one that the standard calls good.
 _WORST_RISE_IN_ZONE: dict[str | None, Severity] = {"A": 1, "B": 2}
 # Gears ring high, where even a loud tone has this many times less velocity.
@@ -60,7 +60,8 @@ def _by_level(health: Health, channel: Channel) -> Iterator[Finding]:
     if not (levels.velocity and levels.zone and levels.iso_class):
         return
     limit = ZONE_LIMITS[levels.iso_class][1]
-    if levels.velocity < _CALM * limit:
+    has_gears = any(shaft.teeth for shaft in health.machine.shafts)
+    if levels.velocity < (_CALM_GEARS if has_gears else _CALM) * limit:
         return
     tones = health.measured(channel).tones
     signatures = list(signatures_in(tones, health.machine, is_axial=health.is_axial(channel)))
