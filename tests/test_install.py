@@ -43,7 +43,8 @@ def test_the_wheel_holds_every_file_of_the_source(python):
 def test_it_diagnoses_and_reports_on_a_console_of_few_letters(python, tmp_path):
     options = ("--rpm", RPM, "--bearing", 6205, "--report", "r.html")
     done = python("-m", "brinell", "diagnose", ".", *options, PYTHONIOENCODING="cp1252")
-    assert "Pumpe \\u03a9.wav: plan. Bearings: outer" in done.stdout and done.stderr == ""
+    assert "Pumpe \\u03a9.wav: plan. Bearings: outer" in done.stdout
+    assert done.stderr == "The report is in r.html\n"
     assert "Pumpe \N{GREEK CAPITAL LETTER OMEGA}.wav" in (tmp_path / "r.html").read_text("utf-8")
 
 
