@@ -252,6 +252,14 @@ def test_a_trend_raises_an_alarm_on_a_change_from_its_reference(tmp_path):
     assert str(found).startswith("Condition: plan.")
 
 
+@pytest.mark.parametrize(("limit", "condition"), [(9, "good"), (0.04, "unknown")])
+def test_a_reference_does_not_vouch_for_a_clipped_trend(tmp_path, limit, condition):
+    samples = shaking(SOUND).clip(-limit, limit)
+    write_wav(tmp_path / "now/1.wav", samples)
+    reference = write_wav(tmp_path / "a.wav", samples)
+    assert brinell.trend(tmp_path / "now", rpm=RPM, reference=reference).condition == condition
+
+
 def test_each_simulated_fault_is_named_first(tmp_path):
     manifest = brinell.simulate(tmp_path / "sim", labels=TROUBLES, bearings=1, rpm=RPM)
     named_as = {"tooth": "gear", "vanes": "flow", "cavitation": "flow"}

@@ -20,7 +20,7 @@ _WORDS_OF_KIND: dict[Kind, str] = {
 }
 _UNITS_OF_KIND: dict[Kind, str] = {
     "vibration": r"m?g|mm?/s.{0,2}|in/s.{0,2}",
-    "speed": r"rpm|rps|(1|r|u|m|rev)/min|rad/s",
+    "speed": r"rpm|rps|(1|r|u|m|rev)/min",
     "current": r"m?a",
     "temperature": r"°[cf]|degc",
     "sound": r"pa",
@@ -38,7 +38,7 @@ def split_unit(header: str) -> tuple[str, str | None]:
 
 def is_unit(text: str) -> bool:
     plain = text.strip("()[] ").casefold()
-    units = "|".join([*_UNITS_OF_KIND.values(), "m?v", "volts?", "hz", "%", "-", ""])
+    units = "|".join([*_UNITS_OF_KIND.values(), "m?v", "volts?", "hz", "%", "rad/s", "-", ""])
     return plain in SECONDS_IN or re.fullmatch(units, plain) is not None
 
 
@@ -49,7 +49,8 @@ def _words(name: str) -> list[str]:
 def kind_of(name: str, unit: str | None) -> Kind:
     """A channel is vibration unless its unit or name says otherwise."""
     # A vibration in m/s is called a velocity, and a rope's a speed.
-    if unit == "m/s" and _words(name)[-1:] == ["speed"]:
+    is_vibration = any(re.fullmatch(_WORDS_OF_KIND["vibration"], word) for word in _words(name))
+    if unit == "m/s" and _words(name)[-1:] == ["speed"] and not is_vibration:
         return "speed"
     for kind, pattern in _UNITS_OF_KIND.items():
         if unit and re.fullmatch(pattern, unit.casefold()):

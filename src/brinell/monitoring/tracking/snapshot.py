@@ -11,7 +11,7 @@ from brinell.diagnosis.condition.health import Health
 from brinell.diagnosis.condition.judge import judge_machine
 from brinell.diagnosis.pooling import Pool
 from brinell.diagnosis.result import Condition, condition_of
-from brinell.diagnosis.signal_checks import is_still
+from brinell.diagnosis.signal_checks import channel_doubts, is_still
 from brinell.diagnosis.speed import Speed
 from brinell.errors import warn
 from brinell.machine import FAULTS, UNCERTAIN, Machine
@@ -105,7 +105,8 @@ def _measured(
     else:
         health = Health(analysis, (channel,), speed, diagnoser.reference)
         of_machine, levels = judge_machine(health), health.overall[0]
-        is_compared = health.comparison(channel) is not None
+        is_doubted = (speed and speed.doubt) or any(channel_doubts(channel))
+        is_compared = health.comparison(channel) is not None and not is_doubted
         condition = condition_of(of_machine, [levels], is_otherwise_sound=is_compared)
     # A change or a roughness says that something is wrong, but not which part.
     signs |= {
