@@ -7,7 +7,7 @@ __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 _NAMES_OF_EXTRA = {
     "train": "BearingClassifier Exported Results Run Score compare demo evaluate export prune "
-    "report_run reproduce train",
+    "register_model report_run reproduce train",
 }
 
 

@@ -1,4 +1,6 @@
 from . import dsp as dsp
+from ._support.plugins import load_plugin as load_plugin
+from .datasets.opening import register_dataset as register_dataset
 from .diagnosis import Diagnoses as Diagnoses
 from .diagnosis import Diagnosis as Diagnosis
 from .diagnosis import Finding as Finding
@@ -12,6 +14,7 @@ from .experiments.run_report import report_run as report_run
 from .io import Info as Info
 from .io import info as info
 from .io import read as read
+from .io.reading import register_reader as register_reader
 from .machine import Geometry as Geometry
 from .machine import Machine as Machine
 from .machine import Orders as Orders
@@ -32,4 +35,5 @@ from .training import Score as Score
 from .training import evaluate as evaluate
 from .training import export as export
 from .training import prune as prune
+from .training import register_model as register_model
 from .training import train as train

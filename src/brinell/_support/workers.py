@@ -14,6 +14,7 @@ from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
+from brinell._support.plugins import Carried
 from brinell._support.progress import quietly
 from brinell.errors import BrinellError, Interface, current_interface, option
 
@@ -94,7 +95,7 @@ class Workers[Item, Result]:
             self._pool = loky.ProcessPoolExecutor(
                 self._count,
                 initializer=_begin,
-                initargs=(work, self._lifeline, current_interface.get()),
+                initargs=(Carried(), work, self._lifeline, current_interface.get()),
                 env=_ONE_THREAD | _NO_RESTARTS,
             )
             self._first = self._pool.submit(int)  # The first task starts all processes.
@@ -137,7 +138,7 @@ def _environment(variables: dict[str, str]) -> Iterator[None]:
             os.environ.pop(name, None)
 
 
-def _begin(work: Callable[[Any], Any], lifeline: Any, interface: Interface) -> None:
+def _begin(_: Carried, work: Callable[[Any], Any], lifeline: Any, interface: Interface) -> None:
     global _work
     _work = work
     current_interface.set(interface)

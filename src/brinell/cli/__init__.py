@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from brinell.cli import learning, recordings, studies, watching
+from brinell.cli.options import takes_plugins
 from brinell.cli.output import complain, logging_to_terminal
 from brinell.errors import BrinellError, BrinellWarning, one_line, speaking
 
@@ -21,6 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+_WITHOUT_INPUT = (learning.demo, recordings.simulate)
 for command in (
     learning.demo,
     recordings.info,
@@ -36,7 +38,7 @@ for command in (
     watching.trend,
     watching.monitor,
 ):
-    app.command()(command)
+    app.command()(command if command in _WITHOUT_INPUT else takes_plugins(command))
 
 
 def _show_version(is_asked: bool) -> None:

@@ -30,8 +30,15 @@ def train(
     output: shared.Output,
     model: Annotated[
         str | None,
-        Option(help="order-net, compact, mge-resnet, mtfl-net, ... [default: by the data]"),
+        Option(help="compact, mge-resnet, ... or package.module:Class. [default: by the data]"),
     ] = None,
+    parent: Annotated[
+        Path | None, Option("--from", metavar="RUN", help="Go on from this run's weights.")
+    ] = None,
+    adapt_to: Annotated[
+        Path | None, Option(metavar="DATA", help="Unlabelled recordings of the target machine.")
+    ] = None,
+    adaptation: Annotated[str | None, Option(help="dann, coral or adabn. [default: dann]")] = None,
     split: Annotated[
         str | None, Option(help="bearing, condition, time or random. [default: the strictest]")
     ] = None,
@@ -47,12 +54,15 @@ def train(
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
-    """Train a model on labelled recordings, or resume."""
+    """Train a model on labelled or healthy recordings, or resume."""
     try:
         score = brinell.train(
             data,
             output,
-            model=model and model.casefold(),
+            model=model,
+            parent=parent,
+            adapt_to=adapt_to,
+            adaptation=cast(Any, adaptation and adaptation.casefold()),
             split=cast(Any, split),
             test_groups=shared.listed(test_groups),
             epochs=epochs,
@@ -78,8 +88,13 @@ def evaluate(
     snr: Annotated[float | None, Option(metavar="DB", help="Add noise at this ratio.")] = None,
     noise: shared.Noise = "white",
     model_file: Annotated[Path | None, Option(help="Score this export of the run.")] = None,
+    table: Annotated[
+        Path | None, Option(metavar="OUT.csv", help="Write each window's prediction and embedding.")
+    ] = None,
     states: shared.States = "",
+    meanings: shared.Meanings = None,
     catalogue: shared.Catalogue = None,
+    overwrite: shared.Overwrite = False,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
@@ -90,6 +105,9 @@ def evaluate(
         snr=snr,
         noise=cast(Any, noise),
         model_file=model_file,
+        table=table,
+        meanings=shared.pairs_of(meanings, "--meaning"),
+        overwrite=overwrite,
         states=shared.listed(states),
         catalogue=catalogue,
         **reading,

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import brinell
 from brinell.errors import BrinellError
 from brinell.io.options import OPTIONS, with_keywords
 
@@ -77,6 +79,22 @@ def reads_files[Command: Callable[..., None]](command: Command) -> Command:
         )
     with_keywords(command, keywords)
     return command
+
+
+def takes_plugins(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command `--plugin`, whose modules are imported before it runs."""
+
+    @functools.wraps(command)
+    def loading(*, plugin: list[str] | None, **options: Any) -> None:
+        for module in plugin or ():
+            brinell.load_plugin(module)
+        command(**options)
+
+    option = Option(metavar="MODULE", help="Import your own models or readers; repeatable.")
+    kind = Annotated[list[str] | None, option]
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    with_keywords(loading, [inspect.Parameter("plugin", keyword, default=None, annotation=kind)])
+    return loading
 
 
 def listed(text: str) -> list[str]:

@@ -44,6 +44,7 @@ def diagnose(
     catalogue: shared.Catalogue = None,
     model: shared.Model = None,
     reference: shared.Reference = None,
+    explain: Annotated[bool, Option("--explain", help="Say what drove the model.")] = False,
     report: shared.Report = None,
     worklist: Annotated[
         Path | None, Option(metavar="OUT.csv", help="Write a row for each machine.")
@@ -70,7 +71,7 @@ def diagnose(
     summary = Worklist()
     outputs = {"report": report, "worklist": worklist}
     outcomes = diagnose_each(
-        files, setup, **outputs, overwrite=overwrite, jobs=jobs, summary=summary
+        files, setup, **outputs, explain=explain, overwrite=overwrite, jobs=jobs, summary=summary
     )
     try:
         show_each(outcomes, as_json)

@@ -1,11 +1,11 @@
 """Manifests, public data sets, windows, splits and noise."""
 
 from brinell.datasets.corpus import Corpus, Windows, in_chunks, typical_levels
-from brinell.datasets.entry import Dataset, Entry
+from brinell.datasets.entry import Dataset, Entry, SourceFile
 from brinell.datasets.groups import Member
 from brinell.datasets.loading import Loaded, load
 from brinell.datasets.noise import NOISE_KINDS, NoiseKind, noise, with_noise
-from brinell.datasets.opening import Data, is_public, open_dataset
+from brinell.datasets.opening import Data, Unlabelled, is_public, open_dataset, open_unlabelled
 from brinell.datasets.sensitive_bands import choose_bands
 from brinell.datasets.splits import (
     CAVEATS,
@@ -34,10 +34,12 @@ __all__ = [
     "NoiseKind",
     "Part",
     "Shares",
+    "SourceFile",
     "Span",
     "Split",
     "SplitName",
     "Survey",
+    "Unlabelled",
     "Windows",
     "choose_bands",
     "in_chunks",
@@ -46,6 +48,7 @@ __all__ = [
     "make_split",
     "noise",
     "open_dataset",
+    "open_unlabelled",
     "typical_levels",
     "with_noise",
 ]

@@ -9,13 +9,14 @@ from brinell._support.arrays import FloatArray, IntArray
 from brinell._support.progress import track
 from brinell.datasets.entry import states_of
 from brinell.datasets.loading import Loaded, stored
+from brinell.datasets.noise import NoiseKind, with_noise
 from brinell.datasets.splits import Part
 from brinell.errors import BrinellError
 from brinell.frontends import Aligned, Batch, Inputs, align
 from brinell.io import Spool
 from brinell.recording import Channel, Kind
 
-# Rows of (recording, first sample).
+# Rows of (recording, first sample). Those of whole stretches also have their end.
 Windows = IntArray
 
 
@@ -25,12 +26,16 @@ class Corpus:
     def __init__(self, loaded: Sequence[Loaded], inputs: Inputs, labels: Sequence[str]) -> None:
         self.loaded, self.inputs, self.labels = tuple(loaded), inputs, tuple(labels)
         self.classes = np.array([self._class_of(item) for item in loaded])
-        self._spool = Spool()
+        self.lengths = self._prepare()
+
+    def _prepare(self) -> IntArray:
+        """Gives each recording's length at the model's rate."""
+        loaded, inputs, self._spool = self.loaded, self.inputs, Spool()
         # For each kind of sensor, where each recording's channels begin in the spool.
         self._offsets = {s.kind: np.empty((len(loaded), s.count), np.int64) for s in inputs.streams}
         aligned = list(enumerate(align(item.recording, inputs) for item in loaded))
         self.aligned = [self._stored(*a) for a in track(aligned, "Resampling", total=len(aligned))]
-        self._lengths = np.array([item.length for item in self.aligned])
+        return np.array([item.length for item in self.aligned])
 
     def _stored(self, index: int, aligned: Aligned) -> Aligned:
         """Resamples once, now."""
@@ -64,7 +69,7 @@ class Corpus:
         return targets
 
     def cut(self, windows: Windows) -> Batch:
-        overruns = windows[:, 1] + self.inputs.window > self._lengths[windows[:, 0]]
+        overruns = windows[:, 1] + self.inputs.window > self.lengths[windows[:, 0]]
         if overruns.any():
             raise self.aligned[windows[overruns.argmax(), 0]].recording.error(
                 "is shorter than when the run was trained on it. Has its sample rate been changed?"
@@ -75,6 +80,18 @@ class Corpus:
             starts = self._offsets[stream.kind][windows[:, 0]] + first
             batch[stream.kind] = self._spool.gather(starts, stream.samples)
         return batch
+
+    def windows_of(self, part: Part) -> Windows:
+        return part.array
+
+    def noisy(
+        self, windows: Windows, *, snr: float, kind: NoiseKind, rng: np.random.Generator
+    ) -> Batch:
+        """With noise `snr` dB below the power of each whole channel."""
+        powers = {stream.kind: self.powers(windows, stream.kind) for stream in self.inputs.waves}
+        return with_noise(
+            self.cut(windows), self.inputs, snr=snr, kind=kind, rng=rng, powers=powers
+        )
 
     def powers(self, windows: Windows, kind: Kind) -> FloatArray:
         """(windows, channels, 1): the variance of the whole channel that each is cut from."""

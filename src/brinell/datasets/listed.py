@@ -16,15 +16,20 @@ from brinell.machine.states import plain_state
 _USED = {"path", "label", "bearing_id", "condition", "start", "recording", *OPTIONS, *ORDER_NAMES}
 
 
-def entries(path: Path, defaults: Reading, catalogue: Sequence[Listing] = ()) -> list[Entry]:
+def entries(
+    path: Path, defaults: Reading, catalogue: Sequence[Listing] = (), *, needs_labels: bool = True
+) -> list[Entry]:
     listed = read_manifest(path, Installation(reading=defaults), catalogue=catalogue)
+    for item in listed:
+        if needs_labels and "label" not in item.row.cells:
+            raise item.row.error(
+                "has no label. Every recording needs one, in a column named 'label'"
+            )
     return [_entry(item) for item in listed]
 
 
 def _entry(listed: Listed) -> Entry:
-    cells, machine = listed.row.cells, listed.installation.machine
-    if "label" not in cells:
-        raise listed.row.error("has no label. Every recording needs one, in a column named 'label'")
+    cells, machine = {"label": "", **listed.row.cells}, listed.installation.machine
     state = plain_state(cells.get("state", ""))
     # A column "state" may be the user's own, with `normal` for the usual way of running.
     if state == NORMAL and state_of(cells["label"]) not in (None, NORMAL):

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from brinell._support.progress import track
 from brinell.datasets.duplicates import DuplicateFinder, Marks, digest
@@ -20,6 +21,7 @@ from brinell.recording import (
     names_of,
 )
 from brinell.recording.speed import with_speed_decoded
+from brinell.recording.time_base import common_span, on_grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +30,21 @@ class Loaded:
     recording: Recording
     digest: str
 
-    @property
+    @cached_property
     def marks(self) -> Marks:
         return Marks.of(_leading(self.recording)[0])
+
+    def length(self, rate: float) -> int:
+        """Of the span that all its channels share."""
+        start, stop = common_span(self.recording, self.recording.channels)
+        return round((stop - start) * rate)
+
+    def stretch(self, first: int, last: int, *, rate: float) -> "Loaded":
+        """Between two samples at this `rate`. The channels keep their own rates."""
+        origin, end = common_span(self.recording, self.recording.channels)
+        start, stop = origin + first / rate, min(origin + last / rate, end)
+        cut = (on_grid(c, rate=c.rate, start=start, stop=stop) for c in self.recording.channels)
+        return replace(self, recording=replace(self.recording, channels=tuple(cut)))
 
 
 def load(dataset: Dataset, kinds: Sequence[Kind]) -> list[Loaded]:

@@ -1,13 +1,14 @@
 """Noise and filters for testing and augmentation, on raw windows before any front end."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal, get_args
 
 import numpy as np
 
 from brinell._support.arrays import FloatArray
 from brinell.frontends import Batch, Inputs
-from brinell.recording import Kind
+from brinell.recording import WAVE_KINDS, Channel, Kind, Recording
 
 NoiseKind = Literal["white", "impulsive", "mains"]
 NOISE_KINDS: tuple[NoiseKind, ...] = get_args(NoiseKind)
@@ -50,6 +51,19 @@ def with_noise(
         added = noise(clean.shape, kind=kind, rate=inputs.rate / stream.step, rng=rng)
         noisy[stream.kind] = clean + added * np.sqrt(power * gain)
     return noisy
+
+
+def noisy_recording(
+    recording: Recording, *, snr: float, kind: NoiseKind, rng: np.random.Generator
+) -> Recording:
+    def noisy(channel: Channel) -> Channel:
+        added = noise((len(channel),), kind=kind, rate=channel.rate, rng=rng)
+        return replace(
+            channel, data=channel.samples + added * channel.levels.std / 10 ** (snr / 20)
+        )
+
+    channels = (noisy(c) if c.kind in WAVE_KINDS else c for c in recording.channels)
+    return replace(recording, channels=tuple(channels))
 
 
 def through_random_paths(

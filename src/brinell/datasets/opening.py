@@ -2,27 +2,30 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
+from brinell._support import plugins
 from brinell._support.files import PathLike
 from brinell._support.progress import say
 from brinell.datasets import label_folders, listed
-from brinell.datasets.entry import Dataset, Entry, tidy_labels
+from brinell.datasets.entry import Dataset, Entry, SourceFile, tidy_labels
 from brinell.datasets.public import LAYOUTS, SELECTIONS, by_name
 from brinell.errors import BrinellError, warn
 from brinell.io import Reading, read_with
 from brinell.io.catalogue import read_catalogue
-from brinell.io.folders import MANIFEST_NAMES, manifest_in
+from brinell.io.folders import MANIFEST_NAMES, manifest_in, recordings_in
+from brinell.io.table import is_manifest
 from brinell.machine import Listing
 from brinell.recording import Kind, Recording
 
 # A path, or pairs of a signal and its label.
 Data = PathLike | Dataset | Sequence[tuple[NDArray[Any] | Recording, str]]
+Unlabelled = PathLike | Dataset | Sequence[NDArray[Any] | Recording]
 # How downloads name their own subfolders. Paderborn's are named after the bearing in them.
 _SECTION = re.compile(r"(12|48)k|drive|fan|baseline|data|bearingset|part|vibration|^[df]e$", re.I)
 
@@ -57,7 +60,50 @@ def open_dataset(
     return dataset.of_states([name for state in states for name in SELECTIONS.get(state, [state])])
 
 
-def is_public(data: Data) -> bool:
+def open_unlabelled(
+    data: Unlabelled, defaults: Reading, *, catalogue: PathLike | None = None
+) -> Dataset:
+    """Lists a file, a folder, a manifest or arrays. Any labels that they have are dropped."""
+    listings = read_catalogue(catalogue, encoding=defaults.get("encoding"))
+    if isinstance(data, Dataset) or is_public(data):
+        dataset = open_dataset(data, defaults)  # type: ignore[arg-type]
+    elif not isinstance(data, str | os.PathLike):
+        dataset = _of_arrays([(signal, "") for signal in data], defaults)
+    else:
+        dataset = Dataset(str(data), tuple(_unlabelled_entries(Path(data), defaults, listings)))
+    return replace(
+        dataset, entries=tuple(replace(e, label="", state=None) for e in dataset.entries)
+    )
+
+
+def _unlabelled_entries(path: Path, defaults: Reading, catalogue: Sequence[Listing]) -> list[Entry]:
+    encoding = defaults.get("encoding")
+    if not path.is_dir():
+        if is_manifest(path, encoding=encoding):
+            return listed.entries(path, defaults, catalogue, needs_labels=False)
+        return [Entry((SourceFile(path, defaults),), "")]
+    if listing := manifest_in(path):
+        return _unlabelled_entries(listing, defaults, catalogue)
+    if dataset := _of_layout(path, defaults):
+        return list(dataset.entries)
+    return [Entry((SourceFile(f, defaults),), "") for f in recordings_in(path, encoding=encoding)]
+
+
+def register_dataset(name: str, entries: Callable[[list[Path]], list[Entry]]) -> None:
+    """Lets every function take a folder in a layout of yours, with no manifest.
+
+    Parameters
+    ----------
+    name
+        For messages.
+    entries
+        It takes all files under a folder, and gives an `Entry` for each recording. For a folder
+        that is not in its layout it gives none.
+    """
+    plugins.register("datasets", name, entries)
+
+
+def is_public(data: Data | Unlabelled) -> bool:
     """`public:cwru` names a set of bearing-datasets. A mistyped path fetches nothing."""
     return isinstance(data, str | os.PathLike) and str(data).startswith(by_name.PREFIX)
 
@@ -67,21 +113,35 @@ def _of_path(path: Path, defaults: Reading, catalogue: Sequence[Listing]) -> Dat
         return Dataset(str(path), tidy_labels(listed.entries(path, defaults, catalogue)))
     if listing := manifest_in(path):
         return _of_path(listing, defaults, catalogue)
-    files = sorted(file for file in path.rglob("*") if file.is_file())
-    for layout, find in LAYOUTS.items():
-        if entries := find(files):
-            say(f"{path}: {len(entries)} recordings in the {layout} layout")
-            _warn_of_others(entries, files, layout)
-            entries = [_with_options(e, defaults) for e in _with_folder_labels(entries, path)]
-            return Dataset(str(path), tuple(entries), skips_damaged=True)
+    if dataset := _of_layout(path, defaults):
+        return dataset
     if entries := label_folders.entries(path, defaults):
         return Dataset(str(path), tidy_labels(entries))
-    tables = [file for file in files if file.suffix.lower() == ".csv"]
+    tables = [file for file in path.rglob("*") if file.suffix.lower() == ".csv" and file.is_file()]
     if len(tables) == 1:
         return _of_path(tables[0], defaults, catalogue)
     raise BrinellError(
         f"{path}: holds no {MANIFEST_NAMES[0]}, no subfolder for each label, and no data set "
         f"that is known by its file names ({', '.join(LAYOUTS)})."
+    )
+
+
+def _of_layout(path: Path, defaults: Reading) -> Dataset | None:
+    files = sorted(file for file in path.rglob("*") if file.is_file())
+    for layout in (*plugins.names("datasets"), *LAYOUTS):
+        if entries := (LAYOUTS.get(layout) or plugins.plugin_named("datasets", layout))(files):
+            say(f"{path}: {len(entries)} recordings in the {layout} layout")
+            _warn_of_others(entries, files, layout)
+            if layout not in LAYOUTS:
+                return Dataset(str(path), tidy_labels([_filled_in(e, defaults) for e in entries]))
+            entries = [_with_options(e, defaults) for e in _with_folder_labels(entries, path)]
+            return Dataset(str(path), tuple(entries), skips_damaged=True)
+    return None
+
+
+def _filled_in(entry: Entry, defaults: Reading) -> Entry:
+    return replace(
+        entry, files=tuple(replace(f, options=defaults | f.options) for f in entry.files)
     )
 
 

@@ -88,11 +88,14 @@ class Holdout:
         Recordings are parted as for a window of this length, so that all models get the same spans.
     is_whole
         Every test span is scored from end to end, whatever the budget.
+    shots
+        Training gets so many windows of each class, and there are no others to validate on.
     """
 
     groups: tuple[str, ...] = ()
     seconds: float | None = None
     is_whole: bool = False
+    shots: int | None = None
 
 
 Spans = list[Span]
@@ -135,7 +138,9 @@ def make_split(
         _part(members, spans, window, per_class and max(round(per_class * share), 1))
         for spans, share in zip(parts, shares, strict=True)
     )
-    if is_budget:
+    if holdout.shots:
+        train = validation = _narrowed(_part(members, parts[0], window, holdout.shots), window)
+    elif is_budget:
         train = _narrowed(train, window)
     if holdout.is_whole:
         tiles = (_tiles(span, window) for span in test.spans)
@@ -264,6 +269,12 @@ def _part(members: Sequence[Member], spans: Spans, window: int, most: int | None
     by_label = _tiles_by_label(members, spans, window).values()
     windows = [tile for tiles in by_label for tile in _spread(tiles, most)]
     return Part(spans=tuple(sorted(spans)), windows=tuple(sorted(windows)))
+
+
+def part_of(spans: Sequence[Span], *, window: int, most: int) -> Part:
+    """Of spans without labels."""
+    windows = _spread([tile for span in spans for tile in _tiles(span, window)], most)
+    return Part(spans=tuple(spans), windows=tuple(windows))
 
 
 def _narrowed(part: Part, window: int) -> Part:

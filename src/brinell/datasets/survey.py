@@ -9,7 +9,7 @@ import numpy as np
 from brinell.datasets.loading import Loaded
 from brinell.errors import BrinellError, option
 from brinell.frontends import Inputs, Stream
-from brinell.machine import ORDER_NAMES
+from brinell.machine import ORDER_NAMES, Orders
 from brinell.recording import SLOW_KINDS, WAVE_KINDS, Kind, names_of
 from brinell.recording.speed import rpm_at
 
@@ -27,6 +27,22 @@ class Survey:
 
     loaded: Sequence[Loaded]
     chosen: tuple[Kind, ...] = ()
+
+    @property
+    def usual_orders(self) -> Orders | None:
+        """Those of all recordings, if they are the same."""
+        bearings = {item.recording.orders for item in self.loaded}
+        return bearings.pop() if len(bearings) == 1 else None
+
+    @property
+    def has_speeds(self) -> bool:
+        """Whether every recording has a speed, or a range in which a diagnosis can find it."""
+        return all(
+            item.recording.has_speed
+            or item.recording.rpm_range
+            or (item.entry.machine and item.entry.machine.rpm)
+            for item in self.loaded
+        )
 
     def kinds(self, usual: Sequence[Kind]) -> tuple[Kind, ...]:
         """The chosen kinds, or else those of the `usual` ones that the recordings have."""
@@ -105,8 +121,7 @@ class Survey:
             elif kind == "current" and current_samples:
                 step = max(window // current_samples, 1)
                 samples = window // step
-            bearings = {item.recording.orders for item in self.loaded}
-            usual = bearings.pop() if kind == "orders" and len(bearings) == 1 else None
+            usual = self.usual_orders if kind == "orders" else None
             streams.append(
                 Stream(kind=kind, count=count, names=names, step=step, samples=samples, usual=usual)
             )

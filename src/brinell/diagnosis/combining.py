@@ -85,7 +85,7 @@ def _contradicts(judgement: Judgement, other: Judgement) -> bool:
     if not (judgement.is_understood and other.is_understood and other.named):
         return False
     if not (claims := _claims(judgement)):
-        return judgement.reason is None
+        return judgement.reason is None and not other.sees_beyond_lines
     parts, other_parts = ([f for f in side if f.fault in FAULTS] for side in (claims, other.named))
     shares_one = any(part.is_same_as(theirs) for part in parts for theirs in other_parts)
     return bool(parts and other_parts) and not shares_one

@@ -12,16 +12,25 @@ from brinell.diagnosis.condition.health import Health
 from brinell.diagnosis.condition.judge import judge_machine
 from brinell.diagnosis.condition.reference import Reference
 from brinell.diagnosis.finding import Judgement, worst_first
-from brinell.diagnosis.lines import judge_lines
+from brinell.diagnosis.lines import LineJudgement, judge_lines
 from brinell.diagnosis.result import Diagnosis
+from brinell.diagnosis.speed import Speed
 from brinell.errors import option, prefixed, warn
-from brinell.machine import Machine
+from brinell.machine import Machine, bearings_of
 from brinell.recording import Channel, Recording
 from brinell.recording.units import UNITS, plain_unit
 
 if TYPE_CHECKING:
-    from brinell.diagnosis.model_judge import ModelJudgement
+    from brinell.diagnosis.learned.judgement import ModelJudgement
     from brinell.inference import Classifier
+
+
+def lines_and_speed(analysis: Analysis) -> tuple[LineJudgement, Speed]:
+    """The shipped judge's judgement, and the speed as its lines have refined it."""
+    physical, speed = at_speed(judge_lines(analysis), analysis.speed), analysis.speed
+    if physical.speed_confirmed and physical.rpm:
+        return physical, speed.refined(physical.rpm / speed.rotation.rpm)
+    return physical, speed
 
 
 @dataclass(frozen=True)
@@ -29,11 +38,13 @@ class Diagnoser:
     """Judges the recordings of one machine, by their lines and by a `model` if there is one.
 
     It also judges the whole machine, by its levels and against a `reference` if there is one.
+    If it `explains`, it finds the frequencies that drove the model's verdict.
     """
 
     machine: Machine = field(default_factory=Machine)
     model: "Classifier | None" = None
     reference: Reference | None = None
+    explains: bool = False
 
     def __call__(self, recording: Recording, *, sensor: str | None = None) -> Diagnosis:
         """From all vibration channels together, or from one `sensor` alone."""
@@ -41,13 +52,14 @@ class Diagnoser:
         return self.judge(analysis.of_sensor(sensor) if sensor else analysis)
 
     def judge(self, analysis: Analysis) -> Diagnosis:
-        machine, learned = analysis.machine, self._by_model(analysis)
-        physical = judge_lines(analysis) if machine.mounts or not learned else None
-        needs_speed = physical or self.reference or self._gives_speed_to_model(analysis)
-        if speed := analysis.speed if needs_speed else None:
-            learned, physical = at_speed(learned, speed), at_speed(physical, speed)
-        if speed and physical and physical.speed_confirmed and physical.rpm:
-            speed = speed.refined(physical.rpm / speed.rotation.rpm)
+        analysis = self._with_assumed_bearing(analysis)
+        machine, physical, speed = analysis.machine, None, None
+        if machine.mounts or self._measures == "lines" or not self._has_model(analysis):
+            physical, speed = lines_and_speed(analysis)
+        elif self.reference or self._gives_speed_to_model(analysis):
+            speed = analysis.speed
+        learned = self._by_model(analysis, physical, speed)
+        learned = at_speed(learned, speed) if speed else learned
         judgements: list[Judgement] = [judgement for judgement in (learned, physical) if judgement]
         channels = learned.channels if learned and not physical else analysis.channels
         self._warn_of_unknown_units(analysis.recording, channels)
@@ -102,12 +114,40 @@ class Diagnoser:
             analysis.is_speed_stated or self.model.card.inputs.stream("speed") is not None
         )
 
-    def _by_model(self, analysis: Analysis) -> "ModelJudgement | None":
-        if self.model is None:
-            return None
-        from brinell.diagnosis.model_judge import ModelJudge
+    @property
+    def _measures(self) -> str | None:
+        return self.model.card.inputs.measures if self.model else None
 
-        return ModelJudge(self.model, uses_speed=self._gives_speed_to_model(analysis))(analysis)
+    def _has_model(self, analysis: Analysis) -> bool:
+        sensor = analysis.sensor
+        return (
+            self.has_model_for(analysis.whole or analysis, sensor) if sensor else bool(self.model)
+        )
+
+    def _with_assumed_bearing(self, analysis: Analysis) -> Analysis:
+        if self.model is None or self._measures != "lines" or analysis.machine.mounts:
+            return analysis
+        from brinell.diagnosis.learned.windows import assumed_orders
+
+        if (orders := assumed_orders(self.model.card.inputs)) is None:
+            return analysis
+        return replace(analysis, machine=analysis.machine.with_bearings(bearings_of(orders)))
+
+    def _by_model(
+        self, analysis: Analysis, physical: LineJudgement | None, speed: Speed | None
+    ) -> "ModelJudgement | None":
+        if self.model is None or not self._has_model(analysis):
+            return None
+        from brinell.diagnosis.learned import healthy, tuned, windows
+
+        model, explains = self.model, self.explains
+        if physical and speed and self._measures == "lines":
+            return tuned.tuned_judgement(model, analysis, physical, speed, explains=explains)
+        speed = speed if self._gives_speed_to_model(analysis) else None
+        if self._measures == "levels":
+            recording = windows.recording_for(model.card.inputs, analysis)
+            return healthy.healthy_judgement(model, recording, speed, explains=explains)
+        return windows.WindowJudge(model, speed, explains)(analysis)
 
     def _warn_of_unknown_units(self, recording: Recording, channels: tuple[Channel, ...]) -> None:
         units = [plain_unit(channel.unit) for channel in channels if channel.kind == "vibration"]

@@ -100,6 +100,8 @@ class Judgement:
         A model's own word for what it found.
     is_understood
         False for a label whose meaning is not known, which no other judge can contradict.
+    sees_beyond_lines
+        Whether it knows damage that makes no lines, so that their absence does not contradict it.
     """
 
     judge: str
@@ -108,6 +110,7 @@ class Judgement:
     reason: str | None = None
     label: str | None = None
     is_understood: bool = True
+    sees_beyond_lines: bool = False
 
     @property
     def named(self) -> tuple[Finding, ...]:

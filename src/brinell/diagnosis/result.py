@@ -18,7 +18,7 @@ from brinell.recording import Channel, LazySamples, Recording
 from brinell.recording.units import UNITS, plain_unit
 
 if TYPE_CHECKING:
-    from brinell.diagnosis.model_judge import ModelJudgement
+    from brinell.diagnosis.learned.judgement import ModelJudgement
 
 Condition = Literal["good", "unknown", "watch", "plan", "act"]
 CONDITIONS: tuple[Condition, ...] = ("good", "unknown", "watch", "plan", "act")

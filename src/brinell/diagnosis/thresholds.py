@@ -26,6 +26,8 @@ class Thresholds:
     suspected_if_plain: float = 0.1
     # `normal` needs this probability of a sound bearing.
     sound: float = 0.6
+    # A model that was taught by a user's labels names a part by itself from this probability on.
+    taught: float = 0.8
     # No simulator earns more trust than this.
     surest: float = 0.99
 

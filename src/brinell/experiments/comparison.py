@@ -15,19 +15,20 @@ from brinell.datasets import (
     NoiseKind,
     Shares,
     SplitName,
-    open_dataset,
 )
 from brinell.datasets.groups import GROUPINGS, Groups
 from brinell.datasets.splits import strictest_split
 from brinell.errors import BrinellError, option, unknown
-from brinell.experiments.cells import PHYSICS, Cell
+from brinell.experiments.cells import Cell, short_name
 from brinell.experiments.results import Results
 from brinell.experiments.scheduling import run_cells
 from brinell.experiments.summary import check_folder, summarise
+from brinell.experiments.transfer import check_protocols, on_other_rig, with_protocols
 from brinell.io import Reading, reads_files
-from brinell.models import MODELS
+from brinell.models import ModelLike, model_named, name_of
 from brinell.recording import Kind
-from brinell.training.planning import Request, lasting_name, with_epochs
+from brinell.training.adaptation import Method
+from brinell.training.planning import PHYSICS, Request, lasting_name, with_epochs
 
 QUICK_MODELS = ("compact", "wdcnn", "svm")
 
@@ -37,7 +38,7 @@ def compare(
     data: PathLike,
     output: PathLike,
     *,
-    models: Sequence[str] = QUICK_MODELS,
+    models: Sequence[ModelLike] = QUICK_MODELS,
     seeds: int = 3,
     splits: Sequence[SplitName] = (),
     folds: int | Literal["each"] | None = None,
@@ -46,6 +47,8 @@ def compare(
     snrs: Sequence[float] = (),
     noise: NoiseKind = "white",
     test_on: PathLike | None = None,
+    adaptations: Sequence[Method] = (),
+    shots: Sequence[int] = (),
     learning_rates: Sequence[float] = (),
     epochs: int | None = None,
     options: Mapping[str, Any] | None = None,
@@ -68,7 +71,7 @@ def compare(
     output
         The folder for the runs, the table and the page.
     models
-        Names from docs/models.md. `physics` is diagnosis without training.
+        As `model` in `train`, your own too. `physics` is diagnosis without training.
     seeds
         How many.
     splits
@@ -82,6 +85,10 @@ def compare(
         Each run is scored clean, and with this kind of noise at each of these ratios in dB.
     test_on
         Another rig's data. It adds rows that are trained on `data` and scored there.
+    adaptations
+        Adds rows that are adapted to the other rig without its labels: `adabn`, `coral` or `dann`.
+    shots
+        Adds rows that go on training with so many labelled windows of each of its classes.
     learning_rates
         Train with each, and keep the best on the validation part.
     epochs, options, states, meanings, catalogue
@@ -94,12 +101,11 @@ def compare(
         How many cells run at a time. By default it is one for each core.
     **reading
     """
-    folder = Path(output)
-    for what, names, known in (
-        ("model", models, [*MODELS, PHYSICS]),
-        ("split", splits, SPLITS),
-        ("kind of noise", [noise], NOISE_KINDS),
-    ):
+    folder, chosen = Path(output), list(dict.fromkeys(map(name_of, models)))
+    for model in set(chosen) - {PHYSICS}:
+        model_named(model)
+    check_protocols(adaptations, shots, test_on)
+    for what, names, known in (("split", splits, SPLITS), ("kind of noise", [noise], NOISE_KINDS)):
         for name in set(names) - set(known):
             raise unknown(what, name, known)
     if not models:
@@ -120,7 +126,7 @@ def compare(
     )
     dataset = base.dataset()
     template = Cell("", base, (None, *dict.fromkeys(snrs)), noise, tuple(learning_rates))
-    template = replace(template, data_name=_short_name(data))
+    template = replace(template, data_name=short_name(data))
     splits = list(dict.fromkeys(splits or [strictest_split(dataset.members)]))
     if folds is not None and test_groups:
         raise BrinellError(f"Pass {option('folds')} or {option('test_groups')}, not both.")
@@ -128,14 +134,15 @@ def compare(
         raise BrinellError("Only a split by bearing or by condition has folds and test groups.")
     kinds = [_on_split(template, dataset, split) for split in splits]
     if test_on is not None:
-        kinds.append(_on_other_rig(template, dataset, test_on))
+        kinds.append(on_other_rig(template, dataset, test_on, is_split=bool(adaptations or shots)))
     cells = [
         replace(kind, name=model, request=request)
         for kind in kinds
-        for model in dict.fromkeys(models)
-        for seed in range(1 if model == PHYSICS and kind.other else seeds)
+        for model in chosen
+        for seed in range(1 if model == PHYSICS and kind.other and not kind.other.split else seeds)
         for request in _folded(replace(kind.request, model=model, seed=seed), dataset, folds)
     ]
+    cells = [one for cell in cells for one in with_protocols(cell, adaptations, shots)]
     outcomes = run_cells(cells, folder, cluster=cluster, jobs=jobs, most_minutes=most_minutes)
     if most_minutes is None and not any(outcome.result for outcome in outcomes):
         raise BrinellError(str(outcomes[0].reason))
@@ -163,40 +170,3 @@ def _folded(
         replace(request, holdout=replace(request.holdout, groups=fold))
         for fold in groups.folds(None if folds == "each" else folds, request.seed)
     ]
-
-
-def _on_other_rig(cell: Cell, dataset: Dataset, other: PathLike) -> Cell:
-    """Training is split by time, so that it sees every bearing of its own rig."""
-    trained = {entry.label.casefold() for entry in dataset.entries}
-    reading = cell.request.reading | Reading(channel=())
-    labels = sorted(
-        {
-            entry.label
-            for entry in open_dataset(other, reading, catalogue=cell.request.catalogue).entries
-        }
-    )
-    shared = tuple(label for label in labels if label.casefold() in trained)
-    if not shared:
-        raise BrinellError(f"{other}: shares no label with {dataset.name}.")
-    untrained = ", ".join(label for label in labels if label not in shared)
-    note = f"Tested on {_short_name(other)}" + (f", without {untrained}." if untrained else ".")
-    tested = Request(
-        lasting_name(other) or "",
-        reading=reading,
-        meanings=cell.request.meanings,
-        catalogue=cell.request.catalogue,
-    )
-    request = replace(cell.request, split="time", holdout=Holdout(is_whole=True))
-    return replace(cell, request=request, other=_of_labels(tested, shared), note=note)
-
-
-def _of_labels(request: Request, labels: Sequence[str]) -> Request:
-    """Without the other labels and their meanings, which would now be refused as unknown."""
-    kept = {label.casefold() for label in labels}
-    meanings = {label: s for label, s in request.meanings.items() if str(label).casefold() in kept}
-    return replace(request, states=tuple(labels), meanings=meanings)
-
-
-def _short_name(data: PathLike) -> str:
-    path = Path(data).absolute()
-    return f"{path.parent.name}/{path.name}" if path.is_file() else path.name

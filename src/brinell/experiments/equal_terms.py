@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from brinell.datasets import Loaded, Span, Split, Survey, make_split
 from brinell.errors import BrinellError
-from brinell.models import MODELS
+from brinell.models import model_named
 from brinell.recording import WAVE_KINDS
-from brinell.recording.time_base import common_span
-from brinell.training.planning import Request
+from brinell.training.planning import PHYSICS, Request
 
 
 def on_equal_terms(
@@ -30,7 +29,8 @@ def window_seconds(request: Request, loaded: Sequence[Loaded]) -> float:
     """It is 0 for a model that cannot take the data, whose cell will say why."""
     survey = Survey(loaded, tuple(request.sensors))
     with suppress(BrinellError):
-        if model := MODELS.get(str(request.model)):
+        if request.model != PHYSICS:
+            model = model_named(str(request.model))
             return model.network.plan(model.configured(request.options)[0], survey).seconds
         # Physics has no window. A second holds enough revolutions of most machines.
         rate = survey.rate(["vibration"])
@@ -47,11 +47,7 @@ def _test_spans(request: Request, loaded: Sequence[Loaded], seconds: float) -> t
 
 def split_for(request: Request, loaded: Sequence[Loaded], *, seconds: float, rate: float) -> Split:
     """As a model with windows of these `seconds` would get it."""
-    spans = (common_span(item.recording, item.recording.channels) for item in loaded)
-    members = [
-        item.entry.member(length=round((stop - start) * rate))
-        for item, (start, stop) in zip(loaded, spans, strict=True)
-    ]
+    members = [item.entry.member(length=item.length(rate)) for item in loaded]
     return make_split(
         members,
         window=round(seconds * rate),

@@ -7,14 +7,14 @@ from importlib.metadata import version
 
 from brinell._support.progress import quietly
 from brinell.datasets import Holdout, Loaded
-from brinell.experiments.cells import PHYSICS, Cell
-from brinell.models import Solvable
+from brinell.experiments.cells import Cell
+from brinell.models import OnMeasures, Solvable
 from brinell.training.devices import best_device, one_thread, placed
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting
-from brinell.training.planning import Plan, Request, plan
+from brinell.training.planning import PHYSICS, Plan, Request, plan
 
-_START_UP_SECONDS = 3.0
+_START_UP_SECONDS, _SECONDS_A_RECORDING = 3.0, 0.15
 # Recovery after pruning, as a share of the time that the training took.
 _PRUNING_SHARE = 0.3
 
@@ -56,6 +56,7 @@ class Estimator:
             with quietly():
                 self._seconds[key] = _training_seconds(plan(request, self.read(request)))
         runs = max(len(cell.learning_rates), 1) + _PRUNING_SHARE * bool(cell.pruned)
+        runs *= 2 if cell.adaptation else 1
         return runs * (_START_UP_SECONDS + self._seconds[key])
 
     def read(self, request: Request) -> list[Loaded]:
@@ -69,6 +70,8 @@ class Estimator:
 
 def _training_seconds(ready: Plan) -> float:
     network, recipe = placed(ready.config.build()), ready.config.recipe
+    if isinstance(network, OnMeasures):
+        return _SECONDS_A_RECORDING * len(ready.corpus.loaded)
     if isinstance(network, Solvable):
         return 0.0
     # A few windows stand for a batch, so that a large model is judged in a second or two.

@@ -1,17 +1,16 @@
 """Diagnosis without training, scored as a model is, but on recordings and not on windows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from brinell.datasets import Loaded, NoiseKind, Survey, noise
+from brinell.datasets import Loaded, NoiseKind, Survey
+from brinell.datasets.noise import noisy_recording
 from brinell.diagnosis import Diagnoser, Diagnosis
 from brinell.errors import option
 from brinell.experiments.equal_terms import split_for, window_seconds
 from brinell.machine import NORMAL, UNCERTAIN, Machine, faults_in
-from brinell.recording import WAVE_KINDS, Channel, Recording
-from brinell.recording.time_base import common_span, on_grid
+from brinell.recording import Recording
 from brinell.training import Score
 from brinell.training.metrics import classification, macro_auroc
 from brinell.training.planning import Request
@@ -30,7 +29,7 @@ def score(
     labels = tuple(sorted(meanings))
     states = [meanings[label] for label in labels]
     diagnoses = [
-        _diagnosed(item, _noisy(item.recording, snr, kind, np.random.default_rng(number)))
+        _diagnosed(item, _noisy(item.recording, snr, kind, number))
         for number, item in enumerate(tested)
     ]
     calls = [states.index(d.verdict) if d.verdict in states else len(labels) for d in diagnoses]
@@ -103,27 +102,12 @@ def tested_part(request: Request, loaded: Sequence[Loaded]) -> list[Loaded]:
     """The stretches that a model with the same split and seed is tested on."""
     rate = Survey(loaded).rate(["vibration"])
     split = split_for(request, loaded, seconds=window_seconds(request, loaded), rate=rate)
-    tested = []
-    for index, first, last in split.test.spans:
-        item = loaded[index]
-        origin, _ = common_span(item.recording, item.recording.channels)
-        start, stop = (origin + sample / rate for sample in (first, last))
-        channels = (
-            on_grid(c, rate=c.rate, start=start, stop=stop) for c in item.recording.channels
-        )
-        tested.append(replace(item, recording=replace(item.recording, channels=tuple(channels))))
-    return tested
+    return [
+        loaded[index].stretch(first, last, rate=rate) for index, first, last in split.test.spans
+    ]
 
 
-def _noisy(
-    recording: Recording, snr: float | None, kind: NoiseKind, rng: np.random.Generator
-) -> Recording:
-    def noisy(channel: Channel) -> Channel:
-        if snr is None or channel.kind not in WAVE_KINDS:
-            return channel
-        added = noise((len(channel),), kind=kind, rate=channel.rate, rng=rng)
-        return replace(
-            channel, data=channel.samples + added * channel.levels.std / 10 ** (snr / 20)
-        )
-
-    return replace(recording, channels=tuple(map(noisy, recording.channels)))
+def _noisy(recording: Recording, snr: float | None, kind: NoiseKind, seed: int) -> Recording:
+    if snr is None:
+        return recording
+    return noisy_recording(recording, snr=snr, kind=kind, rng=np.random.default_rng(seed))

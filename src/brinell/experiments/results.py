@@ -44,6 +44,7 @@ class ResultRow:
     paper_parameters: int | None = None
     paper_gflops: float | None = None
     paper_latency_ms: float | None = None
+    shots: int | None = None
 
     @property
     def plain_note(self) -> str:

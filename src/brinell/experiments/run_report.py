@@ -43,7 +43,7 @@ def report_run(
     listing = [data] if isinstance(data, str | os.PathLike) and Path(data).is_file() else []
     refuse_landing_on(path, [*listing, *(f.path for i in corpus.loaded for f in i.entry.files)])
     feed, test = Feed(corpus, network.hilbert), run.split.test.array
-    some = some_test_windows(run)
+    some = some_test_windows(run, corpus)
     classes = feed.corpus.targets(some)
     by_noise: dict[float | None, float] = {}
     for snr in (None, *_SNRS):
@@ -55,7 +55,7 @@ def report_run(
         run,
         by_noise=by_noise,
         embedding=embedding_of(run, corpus),
-        front_ends=_front_ends(network, feed, test),
+        front_ends={} if network.inputs.measures else _front_ends(network, feed, test),
     )
     return path
 

@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from brinell._support.extras import require_extra
+from brinell._support.plugins import Carried
 from brinell._support.progress import say, track
 from brinell._support.workers import cores, in_workers
 from brinell.errors import BrinellError, current_interface, one_line, option
 from brinell.experiments.cells import Cell, CellResult, attempt
-from brinell.experiments.equal_terms import on_equal_terms
+from brinell.experiments.equal_terms import on_equal_terms, window_seconds
 from brinell.experiments.estimates import Estimator
 from brinell.training.devices import best_device
 
@@ -40,6 +41,7 @@ def run_cells(
     cells = [replace(cell, digest=estimator.digest(cell)) for cell in cells]
     requests = on_equal_terms([cell.request for cell in cells], estimator.read)
     cells = [replace(cell, request=request) for cell, request in zip(cells, requests, strict=True)]
+    cells = _with_other_rig_parted(cells, estimator)
     reasons: dict[int, str | None] = {}
     seconds: dict[int, float] = {}
     for index, cell in enumerate(track(cells, "Planning", total=len(cells))):
@@ -76,6 +78,22 @@ def run_cells(
     return [Outcome(cell, cell.stored(folder), reasons.get(i)) for i, cell in enumerate(cells)]
 
 
+def _with_other_rig_parted(cells: Sequence[Cell], estimator: Estimator) -> list[Cell]:
+    """As for the longest of all windows, so that every model is tested on the same stretches."""
+    parted = [cell.request for cell in cells if cell.other and cell.other.split]
+    seconds = max((window_seconds(one, estimator.read(one)) for one in parted), default=None)
+    return [
+        replace(
+            cell,
+            other=replace(other, holdout=replace(other.holdout, seconds=seconds)),
+            other_digest=estimator.digest(Cell("", other)),
+        )
+        if (other := cell.other) and other.split
+        else cell
+        for cell in cells
+    ]
+
+
 def _on_cluster(cells: Sequence[Cell], folder: Path, address: str) -> Iterator[str | None]:
     """Dask gives a dead worker's cell to another, which resumes from its checkpoint."""
     import distributed
@@ -86,7 +104,7 @@ def _on_cluster(cells: Sequence[Cell], folder: Path, address: str) -> Iterator[s
         raise BrinellError(f"{address}: no Dask scheduler answers ({one_line(error)}).") from None
     with client:
         futures = [
-            client.submit(attempt, cell, folder, current_interface.get(), pure=False)
+            client.submit(attempt, cell, folder, current_interface.get(), Carried(), pure=False)
             for cell in cells
         ]
         yield from (future.result() for future in futures)

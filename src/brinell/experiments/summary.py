@@ -1,6 +1,5 @@
 """A comparison's cells, summed up in one tidy table."""
 
-import csv
 import statistics
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from typing import Any
 
 from brinell._support.files import atomic
 from brinell._support.progress import quietly
+from brinell._support.spreadsheets import as_csv
 from brinell.errors import BrinellError, option
 from brinell.experiments.cells import CellResult
 from brinell.experiments.embedding import embedding_of
@@ -85,16 +85,27 @@ def _rows(
 ) -> Iterator[ResultRow]:
     cell, done = group[0].cell, _seeds(group, 0)
     run = _first_run(group, folder)
-    latency = _latency_ms(run) if run else None
+    # A model on measures takes as long as a diagnosis, and has no window to be timed on.
+    latency = _latency_ms(run) if run and not run.config.inputs.measures else None
     reason = next((outcome.reason for outcome in group if outcome.reason), None)
     notes = [reason if done else f"{NOT_RUN}: {reason}", cell.note]
+    if run and run.config.inputs.measures == "levels":
+        notes.append("It only tells normal from changed, so it is no rival of the others.")
     if any(not folds[0].recordings for folds in done):
         notes.append("An earlier release scored it, by its own protocol.")
     note = " ".join(filter(None, notes))
     for level, snr in enumerate(cell.snrs):
         figures = figures_of(_seeds(group, level), is_weighted=cell.request.holdout.is_whole)
         yield ResultRow(
-            model, data, split, snr, len(done), latency_ms=latency, note=note, **figures
+            model,
+            data,
+            split,
+            snr,
+            len(done),
+            latency_ms=latency,
+            note=note,
+            shots=cell.shots,
+            **figures,
         )
 
 
@@ -158,18 +169,10 @@ def _latency_ms(run: Run) -> float:
 
 
 def _write_table(results: Results) -> None:
-    def as_cell(value: object) -> object:
-        # A spreadsheet would run text that starts like a formula.
-        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return (
-            f"'{value}"
-            if is_formula
-            else float(f"{value:.6g}")
-            if isinstance(value, float)
-            else value
-        )
-
-    with atomic(results.table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(field.name for field in fields(ResultRow))
-        writer.writerows(map(as_cell, row.to_dict().values()) for row in results.rows)
+    rows = [
+        {key: float(f"{v:.6g}") if isinstance(v, float) else v for key, v in row.to_dict().items()}
+        for row in results.rows
+    ]
+    with atomic(results.table) as scratch:
+        columns = [field.name for field in fields(ResultRow)]
+        scratch.write_bytes(as_csv(columns, rows, encoding="utf-8"))

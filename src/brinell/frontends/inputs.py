@@ -1,5 +1,7 @@
 """What a model takes: which sensors, at which rates, over how long a window."""
 
+from typing import Literal
+
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from brinell._support.arrays import FloatArray, IntArray
@@ -10,6 +12,7 @@ from brinell.recording import WAVE_KINDS, Kind
 # Windows of each kind of sensor, as (windows, channels, samples).
 Batch = dict[Kind, FloatArray]
 LONGEST_WINDOW = 1 << 18
+Measures = Literal["lines", "levels"]
 
 
 class Stream(Settings):
@@ -23,14 +26,20 @@ class Stream(Settings):
     names: tuple[str, ...] = ()
     step: PositiveInt = 1
     samples: int = Field(ge=1, le=LONGEST_WINDOW)
-    # Of a stream of orders: those of all training recordings, if they were the same.
+    # Of a model that needs the bearing: the training recordings' orders, if all had the same.
     usual: Orders | None = None
 
 
 class Inputs(Settings):
+    """A model on `measures` takes what a diagnosis measures of a whole stretch, and no samples.
+
+    Its vibration then holds those figures, and its `window` is only the shortest stretch.
+    """
+
     rate: PositiveFloat
     window: int = Field(ge=1, le=LONGEST_WINDOW)
     streams: tuple[Stream, ...] = Field(min_length=1)
+    measures: Measures | None = None
 
     @property
     def seconds(self) -> float:
@@ -39,6 +48,14 @@ class Inputs(Settings):
     @property
     def waves(self) -> tuple[Stream, ...]:
         return tuple(stream for stream in self.streams if stream.kind in WAVE_KINDS)
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(stream.kind for stream in self.streams)
+
+    @property
+    def usual_orders(self) -> Orders | None:
+        return next((stream.usual for stream in self.streams if stream.usual), None)
 
     def stream(self, kind: Kind) -> Stream | None:
         return next((stream for stream in self.streams if stream.kind == kind), None)

@@ -13,7 +13,7 @@ from brinell.inference.signature import Signature
 _WINDOWS_A_PROTOTYPE = 8
 _MOST_PROTOTYPES = 128
 # Twice the amplitude: remounting a sensor or changing the load alters a spectrum by less.
-_LEAST_RADIUS_DB = 6.0
+LEAST_RADIUS_DB = 6.0
 _RADIUS_MARGIN = 1.25
 _SPEED_MARGIN = 0.1
 _FAINT_SNR, _SNR_STEP = 45.0, 2.0
@@ -24,8 +24,8 @@ _LEVEL_DB = 8.0
 class Limits(Settings):
     """`prototypes` are signatures of training data; a window is familiar within `radius` dB.
 
-    A model that is meant for other machines has no radius and no range of `rpm`.
-    `lowest_snr` is set if training added noise.
+    Those of a model on measures are its own spectra. A model that is meant for other machines has
+    no radius and no range of `rpm`. `lowest_snr` is set if training added noise.
     """
 
     signature: Signature
@@ -95,14 +95,14 @@ def fit_limits(
         for of_recording in np.split(train, np.flatnonzero(np.diff(train_recordings)) + 1)
         for group in np.array_split(of_recording, max(len(of_recording) // _WINDOWS_A_PROTOTYPE, 1))
     ]
-    prototypes = _far_apart(np.array(means)).round(1)
+    prototypes = prototypes_of(np.array(means))
     reach = max(np.quantile(_distances(part, prototypes), 0.99) for part in (train, validation))
     has_speed = not np.isnan(train_rpm).any()
     return Limits(
         signature=signature,
         temperature=fit_temperature(logits, targets),
         prototypes=prototypes.tolist(),
-        radius=max(_LEAST_RADIUS_DB, _RADIUS_MARGIN * float(reach)),
+        radius=max(LEAST_RADIUS_DB, _RADIUS_MARGIN * float(reach)),
         rpm=(float(train_rpm.min()), float(train_rpm.max())) if has_speed else None,
     )
 
@@ -120,10 +120,14 @@ def _distances(signatures: FloatArray, prototypes: FloatArray) -> FloatArray:
     return distances
 
 
-def _far_apart(candidates: FloatArray) -> FloatArray:
-    """Few of the `candidates` that leave none of the others far from one."""
+def prototypes_of(signatures: FloatArray) -> FloatArray:
+    return signatures[far_apart(signatures, _MOST_PROTOTYPES)].round(1)
+
+
+def far_apart(candidates: FloatArray, count: int) -> list[int]:
+    """The places of so many `candidates` that leave none of the others far from one."""
     chosen, nearest = [0], np.full(len(candidates), np.inf)
-    while len(chosen) < min(_MOST_PROTOTYPES, len(candidates)):
+    while len(chosen) < min(count, len(candidates)):
         nearest = np.minimum(nearest, _distances(candidates, candidates[chosen[-1:]]))
         chosen.append(int(nearest.argmax()))
-    return candidates[chosen]
+    return chosen

@@ -32,6 +32,7 @@ class ModelCard(Settings):
     @pydantic.model_validator(mode="after")
     def _parts_fit(self) -> Self:
         size = self.limits.signature.bands * sum(stream.count for stream in self.inputs.waves)
+        size = len(self.limits.prototypes[0]) if self.inputs.measures else size
         if any(len(prototype) != size for prototype in self.limits.prototypes):
             raise ValueError("the limits are for other sensors")
         if self.states.keys() != set(self.labels):
@@ -50,3 +51,6 @@ class Classifier(Protocol):
 
     def logits(self, batch: Batch) -> FloatArray:
         """(windows, labels) from raw windows."""
+
+    def graph_logits(self, ready: Batch) -> FloatArray:
+        """The same from windows that have passed any outer front end."""

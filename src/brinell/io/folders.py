@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from brinell.errors import BrinellError, warn
-from brinell.io.reading import EXTENSIONS
+from brinell.io.reading import EXTENSIONS, has_own_reader
 from brinell.io.table import is_manifest
 
 MANIFEST_NAMES = ("recordings.csv", "manifest.csv", "recordings.xlsx", "manifest.xlsx")
@@ -60,4 +60,5 @@ def is_named_like_a_recording(path: Path) -> bool:
     is_note = path.stem.casefold() in ("readme", "license", "notes")
     # Loggers name files by their time, which leaves digits where an extension would be.
     has_no_extension = not path.suffix or path.suffix[1:].isdigit()
-    return not is_note and (has_no_extension or path.suffix.lower() in EXTENSIONS)
+    is_known = has_no_extension or path.suffix.lower() in EXTENSIONS or has_own_reader(path)
+    return is_known and not is_note

@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -12,6 +13,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from brinell._support import plugins
 from brinell._support.files import PathLike
 from brinell.errors import option, warn
 from brinell.io.contents import Contents, Signal
@@ -76,6 +78,36 @@ def read(source: Source, **reading: Unpack[Reading]) -> Recording:
     return read_with(source, reading)
 
 
+def register_reader(extension: str, reader: Callable[[Path], Recording | NDArray[Any]]) -> None:
+    """Lets every function read files of a format of yours.
+
+    Parameters
+    ----------
+    extension
+        Such as `".vib"`.
+    reader
+        It takes the file's path. It gives a `Recording`, or else an array without a rate.
+    """
+    plugins.register("readers", extension.casefold().removeprefix("."), reader)
+
+
+def has_own_reader(path: Path) -> bool:
+    """An installed plug-in serves only extensions for which Brinell has no reader."""
+    suffix = path.suffix.casefold()
+    is_taken = suffix in EXTENSIONS or not suffix or suffix[1:].isdigit()
+    return suffix[1:] in (plugins.registered if is_taken else plugins.names)("readers")
+
+
+def _by_own_reader(path: Path) -> Contents:
+    found = plugins.plugin_named("readers", path.suffix.casefold()[1:])(path)
+    if not isinstance(found, Recording):
+        return array_contents(np.asarray(found))
+    signals = [
+        Signal(c.name, c.data, c.rate, c.unit, c.start, c.kind, c.breaks) for c in found.channels
+    ]
+    return Contents(signals, "your reader", found.rpm)
+
+
 def read_with(source: Source, options: Reading) -> Recording:
     """`read`, for options that have been checked."""
     if isinstance(source, Recording):
@@ -107,6 +139,8 @@ def _read_file(path: Path, options: Reading) -> Contents:
         raise FormatError("is a folder, not a recording.")
     if path.exists() and not path.is_file():
         raise FormatError("is a pipe or a device. Save the recording as a file.")
+    if has_own_reader(path):
+        return _by_own_reader(path)
     with path.open("rb") as file:
         first_bytes = file.read(4096)
     by_content = [

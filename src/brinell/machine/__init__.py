@@ -4,10 +4,11 @@ from brinell.machine.bearing import Bearing, BearingLike, bearings_of, orders_of
 from brinell.machine.catalogue import Listing, look_up
 from brinell.machine.geometry import FAULTS, ORDER_NAMES, SLIP, Fault, Geometry, Orders
 from brinell.machine.machine import KnownLine, Machine, Mount, Sensor, Shaft
-from brinell.machine.states import DAMAGED, NORMAL, PARTS, UNCERTAIN, faults_in, state_of
+from brinell.machine.states import CHANGED, DAMAGED, NORMAL, PARTS, UNCERTAIN, faults_in, state_of
 from brinell.machine.zones import ZONE_LIMITS, IsoClass
 
 __all__ = [
+    "CHANGED",
     "DAMAGED",
     "FAULTS",
     "NORMAL",

@@ -8,6 +8,8 @@ NORMAL = "normal"
 UNCERTAIN = "uncertain"
 # The state of a label such as `not_ok`, which does not say what is damaged.
 DAMAGED = "fault"
+# What a model that knows only the healthy machine calls all else.
+CHANGED = "changed"
 PARTS: dict[Fault, str] = {
     "inner": "the inner race",
     "outer": "the outer race",

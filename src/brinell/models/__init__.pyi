@@ -7,7 +7,10 @@ from .network import ChannelGroup as ChannelGroup
 from .network import Network as Network
 from .network import NetworkConfig as NetworkConfig
 from .network import Solvable as Solvable
+from .on_measures import OnMeasures as OnMeasures
 from .recipe import Recipe as Recipe
 from .registry import MODELS as MODELS
 from .registry import Model as Model
+from .registry import ModelLike as ModelLike
 from .registry import model_named as model_named
+from .registry import name_of as name_of

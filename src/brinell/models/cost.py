@@ -6,10 +6,13 @@ import torch
 from torch import Tensor, nn
 
 from brinell.models.network import Network
+from brinell.models.on_measures import OnMeasures
 
 
 def parameter_count(network: nn.Module) -> int:
-    return sum(parameter.numel() for parameter in network.parameters())
+    """The examples that a model on measures remembers count too."""
+    remembered = network.remembered.numel() if isinstance(network, OnMeasures) else 0
+    return remembered + sum(parameter.numel() for parameter in network.parameters())
 
 
 def gflops(network: Network[Any]) -> float:

@@ -47,6 +47,7 @@ class Network[Config: NetworkConfig](nn.Module, ABC):
     further_kinds: ClassVar[tuple[Kind, ...]] = ()
     # Whether it is meant for machines whose spectra and speeds it was not trained on.
     carries_over: ClassVar[bool] = False
+    takes_channels_last: ClassVar[bool] = True
 
     def __init__(self, config: Config, *, inputs: Inputs, classes: int) -> None:
         super().__init__()
@@ -61,6 +62,17 @@ class Network[Config: NetworkConfig](nn.Module, ABC):
     @abstractmethod
     def fitted(cls, config: Config, corpus: Corpus, train: Part) -> Config:
         """The config, with what the front end learns from the training part filled in."""
+
+    @classmethod
+    def arguments(cls) -> list[str]:
+        """Further options, which go into its config's `arguments`."""
+        return []
+
+    def last_layer(self) -> nn.Module | None:
+        """The last one with an output for each class. What enters it is the embedding."""
+        layers = (m for m in self.modules() if isinstance(m, nn.Linear | nn.Conv1d | nn.Conv2d))
+        heads = [layer for layer in layers if len(layer.weight) == self.classes]
+        return heads[-1] if heads else None
 
     @property
     def hilbert(self) -> HilbertHuang | None:

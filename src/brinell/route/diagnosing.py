@@ -1,7 +1,7 @@
 """Reads, diagnoses and reports on each source, on every core if there are many."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
@@ -34,6 +34,7 @@ def diagnose(
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
     reference: References | None = None,
+    explain: bool = False,
     report: PathLike | None = None,
     worklist: PathLike | None = None,
     overwrite: bool = False,
@@ -50,6 +51,7 @@ def diagnose(
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
     reference: References | None = None,
+    explain: bool = False,
     report: PathLike | None = None,
     worklist: PathLike | None = None,
     overwrite: bool = False,
@@ -66,6 +68,7 @@ def diagnose(
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
     reference: References | None = None,
+    explain: bool = False,
     report: PathLike | None = None,
     worklist: PathLike | None = None,
     overwrite: bool = False,
@@ -82,6 +85,7 @@ def diagnose(
     catalogue: PathLike | None = None,
     model: "PathLike | Classifier | None" = None,
     reference: References | None = None,
+    explain: bool = False,
     report: PathLike | None = None,
     worklist: PathLike | None = None,
     overwrite: bool = False,
@@ -106,6 +110,8 @@ def diagnose(
         A run folder, a model file, or what `load_model` gives. It judges beside the spectra.
     reference
         Healthy recordings of this machine or its twins, given like `source`.
+    explain
+        Find the frequencies and orders that drove the model's verdict, as a report always does.
     report
         An HTML file to write the evidence to.
     worklist
@@ -142,6 +148,7 @@ def diagnose(
     for outcome in diagnose_each(
         [source] if sources is None else sources,
         setup,
+        explain=explain,
         report=report,
         worklist=worklist,
         overwrite=overwrite,
@@ -161,6 +168,7 @@ def diagnose_each(
     sources: Sequence[Any],
     setup: Setup,
     *,
+    explain: bool = False,
     report: PathLike | None = None,
     worklist: PathLike | None = None,
     overwrite: bool = False,
@@ -184,7 +192,12 @@ def diagnose_each(
         check_report(report, inputs, overwrite=overwrite)
         page = Report()
     are_files = all(map(is_path, sources))
-    work = _Work(setup, bool(report), keeps_samples=not are_files or len(points) == 1)
+    work = _Work(
+        setup,
+        bool(report),
+        explain or bool(report),
+        keeps_samples=not are_files or len(points) == 1,
+    )
     done = each(work, list(enumerate(points)), jobs=setup.jobs(jobs) if are_files else 1)
     outcomes = track(done, "Diagnosing", total=len(points))
     for point, (outcome, section) in zip(points, outcomes, strict=True):
@@ -210,6 +223,7 @@ def diagnose_each(
 class _Work:
     setup: Setup
     makes_sections: bool
+    explains: bool
     keeps_samples: bool
 
     def __call__(
@@ -217,7 +231,8 @@ class _Work:
     ) -> "tuple[Diagnosis | BrinellError, Section | BrinellError | None]":
         (number, point), section = job, None
         try:
-            diagnosis = self.setup.diagnoser(point.installation)(point.read())
+            diagnoser = replace(self.setup.diagnoser(point.installation), explains=self.explains)
+            diagnosis = diagnoser(point.read())
             if self.makes_sections:
                 from brinell.views.report import section_of
 

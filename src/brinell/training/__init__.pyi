@@ -4,6 +4,7 @@ from .compression.exporting import export as export
 from .compression.pruning import prune as prune
 from .estimator import BearingClassifier as BearingClassifier
 from .evaluation import evaluate as evaluate
+from .new_run import register_model as register_model
 from .new_run import train as train
 from .run import Run as Run
 from .score import Score as Score

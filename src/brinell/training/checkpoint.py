@@ -57,6 +57,7 @@ def load_checkpoint(path: Path, network: nn.Module, optimizer: Optimizer) -> His
 
 
 def _write(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str]) -> None:
-    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    # The file cannot hold tensors that share their memory, as tied weights do.
+    plain = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
     with atomic(path) as scratch:
         scratch.write_bytes(save(plain, metadata))

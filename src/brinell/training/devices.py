@@ -46,6 +46,8 @@ def seeded(seed: int) -> Iterator[None]:
 
 def placed(network: Network[Any]) -> Network[Any]:
     """The network on the best device, with channels last, where convolutions are fastest."""
+    if not network.takes_channels_last:
+        return network.to(best_device())
     return network.to(best_device(), memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
 
 
@@ -82,10 +84,33 @@ def forward(network: Network[Any], batch: dict[Kind, Tensor], *, bfloat16: bool 
         return network.classify(features).float()
 
 
+def embedded(
+    network: Network[Any], batch: dict[Kind, Tensor], *, bfloat16: bool = False
+) -> tuple[Tensor, Tensor]:
+    """The logits, and what enters the last layer. Without such a layer, that is the logits too."""
+    if (head := network.last_layer()) is None:
+        logits = forward(network, batch, bfloat16=bfloat16)
+        return logits, logits
+    seen: list[Tensor] = []
+    with head.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
+        logits = forward(network, batch, bfloat16=bfloat16)
+    return logits, seen[-1].float().reshape(len(logits), -1) if seen else logits
+
+
+@torch.no_grad()
+def embeddings(network: Network[Any], batch: Batch) -> FloatArray:
+    network.eval()
+    return torch.cat([embedded(network, part)[1] for part in _passes(batch, network)]).cpu().numpy()
+
+
+def _passes(batch: Batch, network: Network[Any]) -> Iterator[dict[Kind, Tensor]]:
+    parts = zip(*(t.split(_WINDOWS_A_PASS) for t in tensors(batch, network).values()), strict=True)
+    return (dict(zip(batch, part, strict=True)) for part in parts)
+
+
 @torch.no_grad()
 def predict(network: Network[Any], batch: Batch, *, bfloat16: bool = False) -> FloatArray:
     """Logits for windows that have passed any outer front end."""
     network.eval()
-    parts = zip(*(t.split(_WINDOWS_A_PASS) for t in tensors(batch, network).values()), strict=True)
-    logits = [forward(network, dict(zip(batch, p, strict=True)), bfloat16=bfloat16) for p in parts]
+    logits = [forward(network, part, bfloat16=bfloat16) for part in _passes(batch, network)]
     return torch.cat(logits).cpu().numpy()

@@ -17,12 +17,12 @@ from brinell.errors import BrinellError, unknown
 from brinell.frontends import Batch, align, prepared
 from brinell.inference.calibration import fit_temperature, softmax
 from brinell.machine import BearingLike, orders_of
-from brinell.models import model_named
+from brinell.models import ModelLike, OnMeasures, model_named, name_of
 from brinell.recording import KINDS, Channel, Kind, Recording
 from brinell.training.devices import placed, predict
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, logits_of
-from brinell.training.planning import Request, best_model, plan, with_epochs
+from brinell.training.planning import Request, best_network, plan, with_epochs
 
 # The validation part only calibrates the probabilities. Testing is the caller's business.
 _SHARES = Shares(train=0.9, validation=0.1, test=0.0)
@@ -54,7 +54,7 @@ class BearingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        model: str | None = None,
+        model: ModelLike | None = None,
         *,
         rate: float,
         kinds: Sequence[Kind] | None = None,
@@ -146,10 +146,15 @@ class BearingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _request(self, loaded: Sequence[Loaded]) -> Request:
         """For the model's own window, or for a shorter one if the rows do not hold that."""
-        name, options = self.model or best_model(loaded, ()), with_epochs(self.options, self.epochs)
+        name, options = (
+            name_of(self.model or best_network(loaded, ())),
+            with_epochs(self.options, self.epochs),
+        )
         request = Request((), name, "time", self.seed, options, shares=_SHARES)
         request.check()
         model = model_named(name)
+        if issubclass(model.network, OnMeasures):
+            raise BrinellError(f"{name} reads whole recordings and no windows. Use `train` for it.")
         usual = model.network.plan(model.configured(options)[0], Survey(loaded))
         samples = int(self.window_shape_[-1] * usual.rate / self.rate)
         if usual.window <= samples:

@@ -1,35 +1,41 @@
 """`evaluate`: a finished run, scored on its test part or on other data."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from brinell._support.arrays import FloatArray
-from brinell._support.files import PathLike
+from brinell._support.files import PathLike, refuse_landing_on
+from brinell._support.progress import say
 from brinell.datasets import (
     NOISE_KINDS,
     Corpus,
     Data,
+    Dataset,
     Loaded,
     NoiseKind,
+    Windows,
     is_public,
     load,
     open_dataset,
 )
-from brinell.errors import BrinellError, option, unknown
+from brinell.errors import BrinellError, option, unknown, warn
 from brinell.frontends import Batch
 from brinell.io import Reading, reads_files
-from brinell.recording import Kind
-from brinell.training.devices import predict
+from brinell.io.folders import MANIFEST_NAMES
+from brinell.training import window_table
+from brinell.training.devices import embeddings
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.novelty import caveat_on_other_data, untrained_windows
 from brinell.training.run import Run
 from brinell.training.score import Score
-from brinell.training.scoring import score
+from brinell.training.scoring import caveat_of, score
+from brinell.training.stretches import as_normal_or_changed, corpus_for
 
 _WIDEST_SNR = 200.0
 
@@ -42,8 +48,11 @@ def evaluate(
     snr: float | None = None,
     noise: NoiseKind = "white",
     model_file: PathLike | None = None,
+    table: PathLike | None = None,
     states: Sequence[str] = (),
+    meanings: Mapping[str, str] | None = None,
     catalogue: PathLike | None = None,
+    overwrite: bool = False,
     **reading: Unpack[Reading],
 ) -> Score:
     """Accuracy, precision, recall, F1 and the confusion matrix of `run`.
@@ -55,11 +64,17 @@ def evaluate(
     data
         Anything that `train` takes. By default the run's test part is scored. Of recordings that
         the run was made from, only the test windows count, and their excerpts and re-saves
-        are left out.
+        are left out. It is read as the run's own was, unless an option says otherwise.
     snr, noise
         Add `white`, `impulsive` or `mains` noise, this many dB below each channel's power.
     model_file
         An export of the run, to be scored in its place.
+    table
+        A CSV or Parquet file to write each window's prediction and embedding to.
+    meanings
+        As in `train`. A model of the healthy machine takes every other state as `changed`.
+    overwrite
+        Replace an earlier table.
     states
         Use only these labels, bearings or files.
     catalogue
@@ -73,31 +88,106 @@ def evaluate(
             f"{option('snr')} is {snr:g}, but must lie within {_WIDEST_SNR:g} dB of 0."
         )
     run = Run.open(run)
-    config, classify = run.config, _classifier(run, model_file)
+    if table is not None:
+        window_table.check_name(Path(table))
+        run.refuse_output(Path(table), overwrite=overwrite)
+    classify = _classifier(run, model_file)
     if data is None:
-        corpus, windows = corpus_of(run), run.split.test.array
-        is_test_part, simulated = True, config.data.simulated
+        corpus, is_test_part = corpus_of(run), True
+        windows = corpus.windows_of(run.split.test)
     else:
-        dataset = open_dataset(data, reading, states=states, catalogue=catalogue)
-        corpus = Corpus(load(dataset, _kinds(run)), config.inputs, config.labels)
-        windows, is_test_part = untrained_windows(run, corpus, dataset.name)
-        simulated = dataset.is_simulated
+        opening = partial(open_dataset, data, states=states, catalogue=catalogue or _catalogue(run))
+        corpus, name = _read_like(
+            run, lambda how: opening(how).with_meanings(meanings or {}), reading
+        )
+        windows, is_test_part = untrained_windows(run, corpus, name)
     added = None if snr is None else AddedNoise(snr, noise)
-    batches = Feed(corpus, run.network.hilbert).fixed(windows, added)
+    if table is not None:
+        given = [path for path in (data, catalogue) if isinstance(path, str | os.PathLike)]
+        files = (file.path for item in corpus.loaded for file in item.entry.files)
+        manifests = (Path(path, name) for path in given for name in MANIFEST_NAMES)
+        refuse_landing_on(Path(table), [*filter(os.path.isfile, given), *manifests, *files])
+    return score_of(
+        run, corpus, windows, added, is_test_part=is_test_part, classify=classify, table=table
+    )
+
+
+def score_of(
+    run: Run,
+    corpus: Corpus,
+    windows: Windows,
+    noise: AddedNoise | None,
+    *,
+    is_test_part: bool = False,
+    classify: Callable[[Batch], FloatArray] | None = None,
+    table: PathLike | None = None,
+) -> Score:
+    """On these very windows."""
+    classify, limits = classify or run.classifier.graph_logits, run.classifier.card.limits
+    logits, embedded = [], []
+    for batch in Feed(corpus, run.network.hilbert).fixed(windows, noise):
+        logits.append(classify(batch))
+        embedded += [embeddings(run.network, batch)] if table else []
     result = score(
-        np.concatenate([classify(batch) for batch in batches]),
+        np.concatenate(logits),
         run.network,
         corpus,
         windows,
         folder=run.folder,
-        config=config,
-        limits=run.classifier.card.limits,
+        config=run.config,
+        limits=limits,
         split=run.split.name if is_test_part else "other",
-        caveat=run.split.caveat,
-        simulated=simulated,
-        noise=added,
+        caveat=caveat_of(run.config, run.split),
+        simulated=any(item.entry.is_simulated for item in corpus.loaded),
+        noise=noise,
     )
-    return result if is_test_part else result.changed({"caveat": caveat_on_other_data(run, result)})
+    if table:
+        probabilities = limits.probabilities(np.concatenate(logits))
+        window_table.write_windows(
+            Path(table), corpus, windows, probabilities, np.concatenate(embedded)
+        )
+        say(f"The table is in {table}")
+    if is_test_part:
+        return result
+    return result.changed({"caveat": caveat_on_other_data(run, result, corpus)})
+
+
+def _catalogue(run: Run) -> str | None:
+    path = run.config.data.catalogue
+    return path if path and Path(path).is_file() else None
+
+
+def _read_like(
+    run: Run, opened: Callable[[Reading], Dataset], reading: Reading
+) -> tuple[Corpus, str]:
+    """With the run's own reading options, unless the files do not fit those."""
+    config = run.config
+    kept: Any = {name: v for name, v in config.data.options.items() if name not in reading}
+    # A file's own speed must not give way to another machine's.
+    rpm = kept.pop("rpm", None)
+    try:
+        loaded = load(dataset := opened(kept | reading), config.inputs.kinds)
+    except BrinellError as error:
+        if not kept:
+            raise
+        try:
+            loaded, kept = load(dataset := opened(reading), config.inputs.kinds), {}
+        except BrinellError:
+            raise BrinellError(f"{error} It was read with the run's {_spoken(kept)}.") from None
+    if rpm and not all(item.recording.has_speed or item.recording.rpm_range for item in loaded):
+        loaded = [replace(item, recording=item.recording.or_at_speed(rpm)) for item in loaded]
+        kept["rpm"] = rpm
+    if kept:
+        warn(f"{dataset.name}: what its files leave open is taken from the run: {_spoken(kept)}.")
+    if config.inputs.measures == "levels":
+        loaded = as_normal_or_changed(loaded, for_training=False)
+    return corpus_for(loaded, config.inputs, config.labels), dataset.name
+
+
+def _spoken(options: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{option(name)} {value}".replace("= ", "=") for name, value in options.items()
+    )
 
 
 def corpus_of(run: Run, data: Data | None = None) -> Corpus:
@@ -112,21 +202,23 @@ def corpus_of(run: Run, data: Data | None = None) -> Corpus:
         data = origin.path
     dataset = open_dataset(data, origin.options, states=origin.states, catalogue=origin.catalogue)
     dataset = replace(dataset, seconds_a_class=origin.seconds_a_class)
-    found = {item.digest: item for item in load(dataset, _kinds(run))}
+    found = {item.digest: item for item in load(dataset, run.config.inputs.kinds)}
+    is_relabelled = run.config.inputs.measures == "levels"
     kept: list[Loaded] = []
     for stored in run.split.recordings:
-        if stored.digest not in found or found[stored.digest].entry.label != stored.label:
+        item = found.get(stored.digest)
+        if item is None or not (is_relabelled or item.entry.label == stored.label):
             raise BrinellError(
                 f"{stored.name}: has changed or gone since {run.folder} was trained on it. "
                 "Give the data as it was, after the run."
             )
-        kept.append(found[stored.digest])
-    return Corpus(kept, run.config.inputs, run.config.labels)
+        kept.append(replace(item, entry=replace(item.entry, label=stored.label)))
+    return corpus_for(kept, run.config.inputs, run.config.labels)
 
 
 def _classifier(run: Run, model_file: PathLike | None) -> Callable[[Batch], FloatArray]:
     if model_file is None:
-        return partial(predict, run.network)
+        return run.classifier.graph_logits
     from brinell.inference.model_file import ModelFile
 
     exported = ModelFile(Path(model_file))
@@ -135,7 +227,3 @@ def _classifier(run: Run, model_file: PathLike | None) -> Callable[[Batch], Floa
     if theirs | {"network": ours["network"] | theirs["network"]} != ours:
         raise BrinellError(f"{model_file}: was not exported from {run.folder}.")
     return exported.graph_logits
-
-
-def _kinds(run: Run) -> list[Kind]:
-    return [stream.kind for stream in run.config.inputs.streams]

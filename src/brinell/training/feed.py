@@ -35,16 +35,11 @@ class Feed:
         corpus = self.corpus
         chunks = list(in_chunks(windows, _CHUNK_WINDOWS))
         for index, chunk in enumerate(track(chunks, "Scoring", total=len(chunks))):
-            batch = corpus.cut(chunk)
             if noise:
-                batch = with_noise(
-                    batch,
-                    corpus.inputs,
-                    snr=noise.snr,
-                    kind=noise.kind,
-                    rng=np.random.default_rng([noise.seed, index]),
-                    powers={s.kind: corpus.powers(chunk, s.kind) for s in corpus.inputs.waves},
-                )
+                rng = np.random.default_rng([noise.seed, index])
+                batch = corpus.noisy(chunk, snr=noise.snr, kind=noise.kind, rng=rng)
+            else:
+                batch = corpus.cut(chunk)
             yield prepared(batch, self.hilbert, cached=True)
 
     @staticmethod

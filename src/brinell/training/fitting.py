@@ -3,6 +3,7 @@
 import itertools
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,11 +19,14 @@ from brinell._support.progress import say, track
 from brinell.datasets import Split, Windows
 from brinell.datasets.simulated import simulated_like
 from brinell.errors import BrinellError, option
-from brinell.models import Network, Recipe, Solvable
+from brinell.frontends import Batch
+from brinell.models import Network, OnMeasures, Recipe, Solvable
 from brinell.recording import Kind
+from brinell.training.adaptation import Alignment, Target
 from brinell.training.checkpoint import History, load_checkpoint, save_checkpoint
 from brinell.training.devices import (
     best_device,
+    embedded,
     features_of,
     forward,
     has_bfloat16,
@@ -31,6 +35,7 @@ from brinell.training.devices import (
     tensors,
 )
 from brinell.training.feed import Feed
+from brinell.training.stretches import Stretches
 
 # Epochs that are quicker than this are not each worth a checkpoint and a line.
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
@@ -48,14 +53,17 @@ def logits_of(
 def validation_accuracy(
     network: Network[Any], feed: Feed, split: Split, *, bfloat16: bool = False
 ) -> float:
-    windows = split.validation.array
+    windows = feed.corpus.windows_of(split.validation)
     logits = logits_of(network, feed, windows, bfloat16=bfloat16)
     return float(np.mean(logits.argmax(axis=1) == feed.corpus.targets(windows)))
 
 
 @dataclass
 class Fitting:
-    """Trains `network` in place. A `teacher`'s probabilities join the labels as targets."""
+    """Trains `network` in place. A `teacher`'s probabilities join the labels as targets.
+
+    With a `target`, it also adapts to those unlabelled recordings.
+    """
 
     network: Network[Any]
     feed: Feed
@@ -63,16 +71,23 @@ class Fitting:
     recipe: Recipe
     seed: int
     teacher: Network[Any] | None = None
+    target: Target | None = None
 
     def __post_init__(self) -> None:
         self.bfloat16 = self.recipe.precision == "auto" and has_bfloat16(best_device())
         if self.recipe.simulated_share:
             simulated = simulated_like(self.feed.corpus, seed=self.seed)
             self.feed = replace(self.feed, simulated=simulated)
+        self.alignment: Alignment | None = None
+        self.trained: nn.Module = self.network
+        if self.target and self.target.method != "adabn":
+            with seeded(self.seed):
+                self.alignment = Alignment(self.target.method, self.network)
+            self.trained = nn.ModuleList([self.network, self.alignment])
 
     @cached_property
     def optimizer(self) -> torch.optim.Optimizer:
-        parameters, decay = self.network.parameters(), self.recipe.weight_decay
+        parameters, decay = self.trained.parameters(), self.recipe.weight_decay
         if self.recipe.optimizer == "sgd":
             return torch.optim.SGD(
                 parameters, momentum=0.9, nesterov=True, weight_decay=decay, fused=True
@@ -81,11 +96,13 @@ class Fitting:
 
     def run(self, checkpoint: Path | None) -> History:
         """All epochs, going on from `checkpoint` if it is there, to the same weights."""
+        if isinstance(self.network, OnMeasures):
+            return self._learn(self.network)
         if isinstance(self.network, Solvable):
             return self._solve(self.network)
         history: History = []
         if checkpoint and checkpoint.exists():
-            history = load_checkpoint(checkpoint, self.network, self.optimizer)
+            history = load_checkpoint(checkpoint, self.trained, self.optimizer)
             say(f"Resuming after epoch {len(history)}")
         saved = -math.inf
         for epoch in range(len(history), self.recipe.epochs):
@@ -97,7 +114,7 @@ class Fitting:
             history.append({**row, "seconds": round(time.monotonic() - began, 3)})
             if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
                 if checkpoint:
-                    save_checkpoint(checkpoint, self.network, self.optimizer, history)
+                    save_checkpoint(checkpoint, self.trained, self.optimizer, history)
                 saved = time.monotonic()
                 say(
                     f"Epoch {epoch + 1} of {self.recipe.epochs}: loss {row['loss']:.3f}, "
@@ -105,6 +122,13 @@ class Fitting:
                 )
         self._settle_norms()
         return history
+
+    def _learn(self, network: OnMeasures[Any]) -> History:
+        """Beside the examples that it has inherited, if any."""
+        corpus = self.feed.corpus
+        assert isinstance(corpus, Stretches)
+        examples = corpus.examples(self.split).after(network.examples)
+        return [{"epoch": 1, "validation_accuracy": network.learn(examples, corpus.states)}]
 
     @torch.no_grad()
     def _solve(self, solvable: Solvable) -> History:
@@ -128,6 +152,7 @@ class Fitting:
         self.network.train()
         steps = self.feed.steps(self.split.train, self.recipe)
         batches = self.feed.epoch(self.split.train, self.recipe, seed=self.seed, epoch=epoch)
+        unlabelled = self._unlabelled(epoch)
         totals = torch.zeros(2, device=best_device())
         description = f"Epoch {epoch + 1} of {self.recipe.epochs}"
         for step, (batch, classes) in enumerate(track(batches, description, total=steps)):
@@ -136,9 +161,9 @@ class Fitting:
                 tensors(batch, self.network),
                 torch.from_numpy(classes).to(totals.device),
             )
-            logits = forward(self.network, inputs, bfloat16=self.bfloat16)
+            logits, mismatch = self._forward(inputs, unlabelled, done)
             loss = self._loss(inputs, logits, targets)
-            loss.backward()
+            (loss if mismatch is None else loss + mismatch).backward()
             self.optimizer.param_groups[0]["lr"] = learning_rate(self.recipe, done)
             self.optimizer.step()
             self.optimizer.zero_grad()
@@ -152,6 +177,21 @@ class Fitting:
                 f"Start anew with a lower learning_rate in {option('options', flag='--set')}."
             )
         return {"loss": mean_loss, "accuracy": accuracy}
+
+    def _unlabelled(self, epoch: int) -> Iterator[Batch]:
+        if self.target:
+            yield from self.target.batches(self.recipe, seed=self.seed, epoch=epoch)
+
+    def _forward(
+        self, inputs: dict[Kind, Tensor], unlabelled: Iterator[Batch], done: float
+    ) -> tuple[Tensor, Tensor | None]:
+        """The logits, and how far the target's embeddings are from being aligned with these."""
+        if self.alignment is None:
+            return forward(self.network, inputs, bfloat16=self.bfloat16), None
+        theirs, count = tensors(next(unlabelled), self.network), len(next(iter(inputs.values())))
+        both = {kind: torch.cat([values, theirs[kind]]) for kind, values in inputs.items()}
+        logits, embeddings = embedded(self.network, both, bfloat16=self.bfloat16)
+        return logits[:count], self.alignment(embeddings[:count], embeddings[count:], done)
 
     def _loss(self, inputs: dict[Kind, Tensor], logits: Tensor, targets: Tensor) -> Tensor:
         loss = functional.cross_entropy(
@@ -169,20 +209,27 @@ class Fitting:
 
     @torch.no_grad()
     def _settle_norms(self) -> None:
-        """Measures the batch norms' statistics on the final weights; the running ones lag."""
-        norms = [
-            m for m in self.network.modules() if isinstance(m, nn.BatchNorm1d | nn.BatchNorm2d)
-        ]
+        """Measures the batch norms' statistics on the final weights; the running ones lag.
+
+        AdaBN is to measure them on the target alone.
+        """
+        norms = batch_norms(self.network)
         self.network.eval()
         momenta = [norm.momentum for norm in norms]
         for norm in norms:
             norm.reset_running_stats()
             norm.train().momentum = None
-        batches = self.feed.epoch(self.split.train, self.recipe, seed=self.seed, epoch=0)
-        for batch, _ in itertools.islice(batches, _SETTLING_BATCHES):
-            forward(self.network, tensors(batch, self.network), bfloat16=self.bfloat16)
+        drawn = self.feed.epoch(self.split.train, self.recipe, seed=self.seed, epoch=0)
+        unlabelled, is_adabn = self._unlabelled(0), self.target and self.alignment is None
+        batches = unlabelled if is_adabn else (batch for batch, _ in drawn)
+        for batch in itertools.islice(batches, _SETTLING_BATCHES):
+            self._forward(tensors(batch, self.network), unlabelled, 1.0)
         for norm, momentum in zip(norms, momenta, strict=True):
             norm.eval().momentum = momentum
+
+
+def batch_norms(network: nn.Module) -> list[nn.BatchNorm1d | nn.BatchNorm2d]:
+    return [m for m in network.modules() if isinstance(m, nn.BatchNorm1d | nn.BatchNorm2d)]
 
 
 def learning_rate(recipe: Recipe, done: float) -> float:

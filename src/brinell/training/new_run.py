@@ -8,22 +8,26 @@ from typing import Any, Unpack
 from brinell._support.files import PathLike
 from brinell._support.memory import warm_up_memory
 from brinell._support.progress import say
-from brinell.datasets import Data, Holdout, SplitName
-from brinell.errors import option
+from brinell.datasets import Data, Holdout, SplitName, Unlabelled
+from brinell.errors import BrinellError, option
+from brinell.frontends import Inputs
 from brinell.io import Reading, reads_files
-from brinell.models import Network
+from brinell.models import ModelLike, Network, name_of
+from brinell.models.registry import register_model as register_model
 from brinell.recording import Kind
 from brinell.training import run_folder
+from brinell.training.adaptation import Method, Target
 from brinell.training.checkpoint import History
 from brinell.training.devices import best_device, placed
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, logits_of
-from brinell.training.planning import Request, lasting_name, plan, with_epochs
-from brinell.training.run import SAMPLES
+from brinell.training.inheriting import inherit
+from brinell.training.planning import Adapting, Request, lasting_name, plan, with_epochs
+from brinell.training.run import SAMPLES, Run
 from brinell.training.run_config import RunConfig, StoredSplit
 from brinell.training.samples import save_samples
 from brinell.training.score import Score
-from brinell.training.scoring import calibrate, score
+from brinell.training.scoring import calibrate, caveat_of, score
 
 
 @reads_files
@@ -31,7 +35,10 @@ def train(
     data: Data,
     output: PathLike,
     *,
-    model: str | None = None,
+    model: ModelLike | None = None,
+    parent: PathLike | Run | None = None,
+    adapt_to: Unlabelled | None = None,
+    adaptation: Method | None = None,
     split: SplitName | None = None,
     test_groups: Sequence[str] = (),
     epochs: int | None = None,
@@ -56,7 +63,14 @@ def train(
     output
         The run folder to write.
     model
-        A name from docs/models.md. By default it is the best for what the data offers.
+        A name from docs/models.md, or a PyTorch module of yours: its class, its registered name
+        or `"package.module:Class"`. By default it is the best for what the data offers.
+    parent
+        A finished run to go on from, also with other labels.
+    adapt_to
+        Unlabelled recordings of the machine that the model is meant for.
+    adaptation
+        How to adapt to them: `dann`, which is the default, `coral` or `adabn`.
     split
         `bearing`, `condition`, `time` or `random`. By default it is the strictest possible.
     test_groups
@@ -81,31 +95,48 @@ def train(
     **reading
     """
     changes = with_epochs(options, epochs)
-    request = Request(data, model, split, seed, changes, sensors, states, reading)
+    if adaptation and adapt_to is None:
+        raise BrinellError(f"{option('adaptation')} needs recordings in {option('adapt_to')}.")
+    name = None if model is None else name_of(model)
+    request = Request(data, name, split, seed, changes, sensors, states, reading)
     request = replace(request, meanings=meanings or {}, catalogue=lasting_name(catalogue))
     request = replace(request, holdout=Holdout(tuple(test_groups)))
+    if parent is not None:
+        request = replace(request, parent=Run.open(parent))
+    if adapt_to is not None:
+        request = replace(request, adapting=Adapting(adapt_to, adaptation or "dann", reading))
     return train_as(request, Path(output), overwrite=overwrite)
 
 
 def train_as(request: Request, folder: Path, *, overwrite: bool = False) -> Score:
     request.check()
+    if request.parent and request.parent.folder.resolve() == folder.resolve():
+        raise BrinellError(
+            f"{folder}: is the run to go on from. Choose another name for the output."
+        )
     run_folder.check_target(folder, overwrite=overwrite)
     ready = plan(request, request.read())
-    inputs, network = ready.config.inputs, ready.config.build()
+    network = ready.config.build()
     warm_up_memory()
     with run_folder.claimed(folder, overwrite=overwrite) as place:
         config, split = run_folder.begin(place, ready.config, ready.split, overwrite=overwrite)
         network = placed(network if config == ready.config else config.build())
-        streams = ", ".join(f"{stream.count} {stream.kind}" for stream in inputs.streams)
-        say(
-            f"Training {config.model} on {best_device()}: {streams}; windows of {inputs.window} "
-            f"samples at {inputs.rate:g} Hz; split by {split.name}"
-        )
-        say(_meanings_in_words(config.states))
+        if request.parent:
+            inherit(network, config.labels, request.parent)
+        say(f"Training {config.model} on {_inputs_in_words(config.inputs)}; split by {split.name}")
+        if config.inputs.measures != "levels":
+            say(_meanings_in_words(config.states))
         feed = Feed(ready.corpus, network.hilbert)
-        fitting = Fitting(network, feed, split, config.recipe, config.seed)
+        fitting = Fitting(network, feed, split, config.recipe, config.seed, target=ready.target)
         history = fitting.run(run_folder.checkpoint(place))
-        return conclude(folder, place, config, network, feed, split, history)
+        return conclude(folder, place, config, network, feed, split, history, ready.target)
+
+
+def _inputs_in_words(inputs: Inputs) -> str:
+    if inputs.measures:
+        return f"the {inputs.measures} of whole stretches"
+    streams = ", ".join(f"{stream.count} {stream.kind}" for stream in inputs.streams)
+    return f"{best_device()}: {streams}; windows of {inputs.window} samples at {inputs.rate:g} Hz"
 
 
 def _meanings_in_words(states: Mapping[str, str | None]) -> str:
@@ -128,13 +159,14 @@ def conclude(
     feed: Feed,
     split: StoredSplit,
     history: History,
+    target: Target | None = None,
 ) -> Score:
     """Calibrates a fitted network, scores it on the test part, and stores the run.
 
     It is written to `place`, from where it becomes the run in `folder`.
     """
-    limits = calibrate(network, feed, split, config.recipe)
-    windows = split.test.array
+    limits = calibrate(network, feed, split, config.recipe, target)
+    windows = feed.corpus.windows_of(split.test)
     result = score(
         logits_of(network, feed, windows),
         network,
@@ -144,7 +176,7 @@ def conclude(
         config=config,
         limits=limits,
         split=split.name,
-        caveat=split.caveat,
+        caveat=caveat_of(config, split),
         simulated=config.data.simulated,
     )
     save_samples(place / SAMPLES, feed, split, config.recipe)

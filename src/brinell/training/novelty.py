@@ -13,7 +13,7 @@ from brinell.training.score import Score
 
 def untrained_windows(run: Run, corpus: Corpus, name: str) -> tuple[Windows, bool]:
     """The windows that training never saw, and whether all are of the run's test part."""
-    stored, fitted, test = run.split.recordings, _fitted_on(run), run.split.test.array
+    stored, fitted, test = run.split.recordings, _fitted_on(run), corpus.windows_of(run.split.test)
     finder = DuplicateFinder()
     for number, recording in enumerate(stored):
         finder.remember(number, Marks.from_text(recording.marks or ""), recording.digest)
@@ -22,7 +22,7 @@ def untrained_windows(run: Run, corpus: Corpus, name: str) -> tuple[Windows, boo
     for index, item in enumerate(corpus.loaded):
         twin = finder.twin_of(item.marks, item.digest)
         if twin is not None and stored[twin].digest == item.digest:
-            starts, own = test[test[:, 0] == twin, 1], own + 1
+            starts, own = test[test[:, 0] == twin, 1:], own + 1
             parts.append(np.c_[np.full(len(starts), index), starts])
         elif twin is not None and twin in fitted:
             copies.append(f"{item.entry.name}: repeats samples of {stored[twin].name}")
@@ -40,8 +40,11 @@ def untrained_windows(run: Run, corpus: Corpus, name: str) -> tuple[Windows, boo
     return np.concatenate(parts), is_test_part
 
 
-def caveat_on_other_data(run: Run, score: Score) -> str:
-    return " ".join(_doubts(run, score))
+def caveat_on_other_data(run: Run, score: Score, corpus: Corpus) -> str:
+    adapted = run.config.adaptation.recordings if run.config.adaptation else ()
+    count = sum(item.digest in adapted for item in corpus.loaded)
+    seen = [f"It was adapted to {count} of them, without their labels."] if count else []
+    return " ".join([*_doubts(run, score), *seen])
 
 
 def _doubts(run: Run, score: Score) -> Iterator[str]:

@@ -15,25 +15,57 @@ from brinell.datasets import (
     Holdout,
     Loaded,
     Shares,
+    Span,
     SplitName,
     Survey,
+    Unlabelled,
     is_public,
     load,
     make_split,
     open_dataset,
+    open_unlabelled,
 )
 from brinell.datasets.entry import states_of
-from brinell.errors import BrinellError, unknown
+from brinell.datasets.splits import part_of
+from brinell.errors import BrinellError, option, unknown
+from brinell.frontends import Inputs
 from brinell.io import Reading
-from brinell.machine import DAMAGED
-from brinell.models import MODELS, Recipe, model_named
+from brinell.machine import NORMAL
+from brinell.models import OnMeasures, Recipe, Solvable, model_named
+from brinell.models.healthy import LABELS as HEALTHY_LABELS
+from brinell.models.healthy import Healthy
+from brinell.models.tuned_judge import TunedJudge, unfit_labels
 from brinell.recording import Kind
-from brinell.training.run_config import DataOrigin, RunConfig, StoredRecording, StoredSplit
+from brinell.training import inheriting
+from brinell.training.adaptation import METHODS, Method, Target
+from brinell.training.feed import Feed
+from brinell.training.fitting import batch_norms
+from brinell.training.run import Run
+from brinell.training.run_config import (
+    Adaptation,
+    DataOrigin,
+    RunConfig,
+    StoredRecording,
+    StoredSplit,
+)
+from brinell.training.stretches import as_normal_or_changed, corpus_for, has_bearing
+
+# Diagnosis without training, which a comparison takes like a model.
+PHYSICS = "physics"
+
+
+@dataclass(frozen=True)
+class Adapting:
+    """Unlabelled `data` to adapt to. Of a request, only the training part is used."""
+
+    data: "Unlabelled | Request"
+    method: Method
+    reading: Reading = field(default_factory=Reading)
 
 
 @dataclass(frozen=True)
 class Request:
-    """`model` of None is the best one for what the data offers."""
+    """`model` of None is the best one for what the data offers, or that of the `parent` run."""
 
     data: Data
     model: str | None = None
@@ -48,6 +80,8 @@ class Request:
     catalogue: str | None = None
     holdout: Holdout = field(default_factory=Holdout)
     seconds_a_class: float | None = None
+    parent: Run | None = None
+    adapting: Adapting | None = None
 
     def check(self) -> None:
         """What can be checked without reading the data."""
@@ -55,6 +89,17 @@ class Request:
             raise unknown("split", self.split, SPLITS)
         if not 0 <= self.seed < 1 << 63:
             raise BrinellError(f"The seed is {self.seed}, but must be a whole number from 0 up.")
+        if self.adapting and self.adapting.method not in METHODS:
+            raise unknown("adaptation", self.adapting.method, METHODS)
+        if self.parent:
+            inheriting.check_parent(self.parent)
+            inheriting.recipe_after(self.parent, self.options)
+            if self.sensors or self.model not in (None, self.parent.config.model):
+                raise BrinellError(
+                    f"{self.parent.folder}: sets the model and its sensors, so leave out "
+                    f"{option('model')} and {option('sensors')}."
+                )
+            return
         network = model_named(self.model or "compact").network
         kinds = (*network.usual_kinds, *network.further_kinds)
         for sensor in self.sensors:
@@ -66,8 +111,14 @@ class Request:
     @property
     def kinds(self) -> tuple[Kind, ...]:
         """The kinds of sensor to read."""
-        model = MODELS.get(self.model or "compact")
-        return tuple(self.sensors or (model.network.usual_kinds if model else ["vibration"]))
+        if self.sensors or self.parent:
+            return self.parent.config.inputs.kinds if self.parent else tuple(self.sensors)
+        is_physics = self.model == PHYSICS
+        return (
+            ("vibration",)
+            if is_physics
+            else model_named(self.model or "compact").network.usual_kinds
+        )
 
     def read(self) -> list[Loaded]:
         return load(self.dataset(), self.kinds)
@@ -84,20 +135,32 @@ class Plan:
     config: RunConfig
     corpus: Corpus
     split: StoredSplit
+    target: Target | None = None
 
 
 def plan(request: Request, loaded: Sequence[Loaded]) -> Plan:
-    labels = tuple(sorted({item.entry.label for item in loaded}))
+    parent = request.parent
+    name = parent.config.model if parent else request.model or _chosen(request, loaded)
+    model, labels = model_named(name), tuple(sorted({item.entry.label for item in loaded}))
+    if model.network is Healthy:
+        loaded, labels = as_normal_or_changed(loaded, for_training=True), HEALTHY_LABELS
     if len(labels) < 2:
         raise BrinellError(
-            f"{loaded[0].entry.name}: its class {labels[0]} is the only one. Training needs two."
+            f"{loaded[0].entry.name}: its class {labels[0]} is the only one, and {name} needs two. "
+            "The model healthy learns from one."
         )
-    name = request.model or best_model(loaded, request.sensors)
-    model = model_named(name)
-    network_config, recipe = model.configured(request.options)
+    if model.network is TunedJudge and (problem := unfit_labels(_states(loaded))):
+        raise BrinellError(f"{problem} Choose another {option('model')}.")
     survey = Survey(loaded, tuple(dict.fromkeys(request.sensors)))
-    corpus = Corpus(loaded, model.network.plan(network_config, survey), labels)
-    split = _split(corpus, request, recipe)
+    if parent:
+        settings, inputs = parent.network.config, inheriting.inputs_after(parent, survey)
+        recipe = inheriting.recipe_after(parent, request.options)
+    else:
+        settings, recipe = model.configured(request.options)
+        inputs = model.network.plan(settings, survey)
+    corpus = corpus_for(loaded, inputs, labels)
+    split = split_of(corpus, request, recipe)
+    fitted = model.network.fitted(settings, corpus, split.train).model_dump(mode="json")
     origin = DataOrigin(
         path=lasting_name(request.data),
         options=request.reading,
@@ -108,15 +171,49 @@ def plan(request: Request, loaded: Sequence[Loaded]) -> Plan:
     )
     config = RunConfig(
         model=name,
-        network=model.network.fitted(network_config, corpus, split.train).model_dump(mode="json"),
+        network=inheriting.config_after(parent, fitted) if parent else fitted,
         labels=labels,
         states=corpus.states,
-        inputs=corpus.inputs,
+        inputs=inputs,
         recipe=recipe,
         seed=request.seed,
         data=origin,
+        parent=parent.weights_digest if parent else None,
     )
-    return Plan(config, corpus, split)
+    if request.adapting is None:
+        return Plan(config, corpus, split)
+    target = _target(request.adapting, config)
+    digests = tuple(item.digest for item in target.feed.corpus.loaded)
+    adaptation = Adaptation(method=target.method, recordings=digests)
+    return Plan(config.changed({"adaptation": adaptation}), corpus, split, target)
+
+
+def _target(adapting: Adapting, config: RunConfig) -> Target:
+    network, inputs, recipe = config.build(), config.inputs, config.recipe
+    if isinstance(network, Solvable | OnMeasures):
+        raise BrinellError(
+            f"{config.model} is fitted in one go, and only a network can be adapted."
+        )
+    if adapting.method == "adabn" and not batch_norms(network):
+        raise BrinellError(f"{config.model} has no batch norm for adabn to adapt. Try dann.")
+    if isinstance(adapting.data, Request):
+        labelled = labelled_corpus(adapting.data, inputs)
+        loaded, spans = labelled.loaded, split_of(labelled, adapting.data, recipe).train.spans
+    else:
+        dataset = open_unlabelled(adapting.data, adapting.reading, catalogue=config.data.catalogue)
+        loaded, spans = tuple(load(dataset, inputs.kinds)), ()
+    corpus = Corpus([replace(i, entry=replace(i.entry, label="")) for i in loaded], inputs, [""])
+    spans = spans or tuple(Span(i, 0, length) for i, length in enumerate(corpus.lengths.tolist()))
+    part = part_of(spans, window=inputs.window, most=recipe.epoch_windows)
+    return Target(adapting.method, Feed(corpus, network.hilbert), part)
+
+
+def labelled_corpus(request: Request, inputs: Inputs, labels: Sequence[str] = ()) -> Corpus:
+    """The request's data as another run's model takes it."""
+    loaded = load(request.dataset(), inputs.kinds)
+    if inputs.measures == "levels":
+        loaded = as_normal_or_changed(loaded, for_training=False)
+    return corpus_for(loaded, inputs, labels or sorted({item.entry.label for item in loaded}))
 
 
 def lasting_name(data: Data | None) -> str | None:
@@ -130,11 +227,34 @@ def with_epochs(options: Mapping[str, Any] | None, epochs: int | None) -> dict[s
     return {**(options or {}), **({} if epochs is None else {"epochs": epochs})}
 
 
-def best_model(loaded: Sequence[Loaded], sensors: Sequence[Kind]) -> str:
-    states = list(states_of([item.entry for item in loaded]).values())
+def _states(loaded: Sequence[Loaded]) -> dict[str, str | None]:
+    return states_of([item.entry for item in loaded])
+
+
+def _chosen(request: Request, loaded: Sequence[Loaded]) -> str:
+    states = _states(loaded)
+    if len(states) == 1 or set(states.values()) == {NORMAL}:
+        say("Choosing healthy: there is one class, so it learns what is normal for this machine")
+        return "healthy"
+    has_vibration = all(item.recording.of_kind("vibration") for item in loaded)
+    is_judged = has_vibration and all(map(has_bearing, loaded)) and Survey(loaded).has_speeds
+    if request.sensors or request.adapting or unfit_labels(states) or not is_judged:
+        return best_network(loaded, request.sensors)
+    say(
+        "Choosing tuned-judge: the labels are fault types, and speed and bearing are known, "
+        "so they can add to what Brinell knows already"
+    )
+    return "tuned-judge"
+
+
+def best_network(loaded: Sequence[Loaded], sensors: Sequence[Kind]) -> str:
+    """Among those that read windows."""
+    first = loaded[0].recording
+    if not sensors and not first.of_kind("vibration") and first.of_kind("current")[1:]:
+        say("For a stator's faults, the model phase-net does better than compact.")
     if sensors:
         why = "it takes any sensors"
-    elif {None, DAMAGED} & set(states) or len(set(states)) < len(states):
+    elif unfit_labels(_states(loaded)):
         why = "the labels are not plain fault types, so their spectra must tell them apart"
     elif not all(item.recording.orders and item.recording.has_speed for item in loaded):
         why = "the speed or the bearing's orders are not known for every recording"
@@ -145,17 +265,13 @@ def best_model(loaded: Sequence[Loaded], sensors: Sequence[Kind]) -> str:
         )
         return "order-net"
     say(f"Choosing compact: {why}")
-    if not loaded[0].recording.of_kind("vibration") and loaded[0].recording.of_kind("current")[1:]:
-        say("For a stator's faults, the model phase-net does better.")
     return "compact"
 
 
-def _split(corpus: Corpus, request: Request, recipe: Recipe) -> StoredSplit:
+def split_of(corpus: Corpus, request: Request, recipe: Recipe) -> StoredSplit:
     entries = [item.entry for item in corpus.loaded]
-    members = [
-        entry.member(length=aligned.length)
-        for entry, aligned in zip(entries, corpus.aligned, strict=True)
-    ]
+    lengths = zip(entries, corpus.lengths.tolist(), strict=True)
+    members = [entry.member(length=length) for entry, length in lengths]
     split = make_split(
         members,
         window=corpus.inputs.window,

@@ -1,5 +1,6 @@
 """A finished run, opened from its folder."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 from brinell._support.arrays import FloatArray
 from brinell._support.files import PathLike, refuse_existing_file, refuse_landing_on
 from brinell._support.settings import Settings, parse_stored
-from brinell.errors import BrinellError, one_line
+from brinell.errors import BrinellError, one_line, prefixed
 from brinell.frontends import Batch, prepared
 from brinell.inference import Limits, ModelCard
 from brinell.inference.migrations import migrated_limits
@@ -48,7 +49,10 @@ class TorchClassifier:
         return next(self.network.parameters()).is_cuda
 
     def logits(self, batch: Batch) -> FloatArray:
-        return predict(self.network, prepared(batch, self.card.hilbert))
+        return self.graph_logits(prepared(batch, self.card.hilbert))
+
+    def graph_logits(self, ready: Batch) -> FloatArray:
+        return predict(self.network, ready)
 
 
 @dataclass(frozen=True)
@@ -96,9 +100,15 @@ class Run:
 
     @cached_property
     def network(self) -> Network[Any]:
-        network = self.config.build()
+        with prefixed(str(self.folder)):
+            network = self.config.build()
         load_weights(self.folder / WEIGHTS, network)
         return placed(network).eval()
+
+    @property
+    def weights_digest(self) -> str:
+        with as_errors_of(str(self.folder / WEIGHTS)):
+            return hashlib.sha256((self.folder / WEIGHTS).read_bytes()).hexdigest()[:32]
 
     @cached_property
     def classifier(self) -> TorchClassifier:

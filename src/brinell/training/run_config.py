@@ -9,6 +9,7 @@ from brinell.datasets import Split
 from brinell.frontends import Inputs
 from brinell.io import Reading
 from brinell.models import Network, Recipe, model_named
+from brinell.training.adaptation import Method
 from brinell.training.devices import seeded
 
 RUN_VERSION = 2
@@ -36,8 +37,15 @@ class Pruning(Settings):
     ranking: str = "layer"
 
 
+class Adaptation(Settings):
+    """`recordings` are the digests of the unlabelled recordings that a run was adapted to."""
+
+    method: Method
+    recordings: tuple[str, ...]
+
+
 class RunConfig(Settings):
-    """`states` holds what each label means."""
+    """`states` holds what each label means. `parent` is a digest of the weights it began with."""
 
     format_version: int = RUN_VERSION
     model: str
@@ -49,6 +57,8 @@ class RunConfig(Settings):
     seed: int
     data: DataOrigin
     pruning: Pruning | None = None
+    parent: str | None = None
+    adaptation: Adaptation | None = None
 
     def build(self) -> Network[Any]:
         """The network with its seed's initial weights."""

@@ -28,10 +28,8 @@ def save_samples(path: Path, feed: Feed, split: Split, recipe: Recipe) -> None:
     def some(windows: Windows) -> Windows:
         return rng.permutation(windows)[:most]
 
-    parts = {
-        "train": feed.augmented(some(split.train.array), recipe, rng),
-        "validation": feed.corpus.cut(some(split.validation.array)),
-    }
+    train, validation = (some(feed.corpus.windows_of(p)) for p in (split.train, split.validation))
+    parts = {"train": feed.augmented(train, recipe, rng), "validation": feed.corpus.cut(validation)}
     arrays = {f"{part}/{kind}": v for part, batch in parts.items() for kind, v in batch.items()}
     with atomic(path) as scratch:
         scratch.write_bytes(save(arrays))

@@ -28,7 +28,9 @@ class Score(Plotted, Settings):
     """Precision, recall and F1 are means over the classes that occur or are predicted.
 
     `confusion[true][predicted]` counts windows. Accuracy counts every window, also the share
-    `uncertain` that a diagnosis would not answer. Scores of release 0.2.0 list no `recordings`.
+    `uncertain` that a diagnosis would not answer. It would answer the share `wrong` wrongly.
+    A score that `is_by_stretch` counts whole stretches of recordings in place of windows.
+    Scores of release 0.2.0 list no `recordings`.
     """
 
     view: ClassVar[str] = "score"
@@ -58,6 +60,12 @@ class Score(Plotted, Settings):
     ratio: float | None = None
     kept: dict[str, float] | None = None
     recordings: tuple[RecordingScore, ...] = ()
+    wrong: float | None = None
+    is_by_stretch: bool = False
+
+    @property
+    def unit(self) -> str:
+        return "stretches" if self.is_by_stretch else "windows"
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from brinell._support.arrays import FloatArray
+from brinell._support.arrays import BoolArray, FloatArray
 from brinell.datasets import Corpus, Split, Windows
 from brinell.datasets.corpus import by_recording
+from brinell.diagnosis.learned.healthy import doubt_of
+from brinell.diagnosis.learned.tuned import answer_of
 from brinell.inference import Limits, Signature, fit_limits, is_decided
-from brinell.models import Network, Recipe, gflops, parameter_count
+from brinell.inference.limits import LEAST_RADIUS_DB, prototypes_of
+from brinell.models import Network, OnMeasures, Recipe, gflops, parameter_count
+from brinell.training.adaptation import Target
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.fitting import logits_of
 from brinell.training.metrics import classification
@@ -18,14 +22,21 @@ from brinell.training.run_config import RunConfig
 from brinell.training.score import RecordingScore, Score
 
 
-def calibrate(network: Network[Any], feed: Feed, split: Split, recipe: Recipe) -> Limits:
+def calibrate(
+    network: Network[Any], feed: Feed, split: Split, recipe: Recipe, target: Target | None = None
+) -> Limits:
+    """A model that was adapted to a `target` knows that machine's spectra and speeds too."""
+    if isinstance(network, OnMeasures):
+        return _limits_on_measures(network)
     train, validation = split.train.array, split.validation.array
     signature = Signature()
+    known = [(feed.corpus, train), *([(target.feed.corpus, target.part.array)] if target else [])]
+    speeds = [feed.corpus.rpm(validation), *(corpus.rpm(windows) for corpus, windows in known)]
     limits = fit_limits(
         signature,
-        train=_signatures(signature, feed.corpus, train),
-        train_recordings=train[:, 0],
-        train_rpm=feed.corpus.rpm(np.r_[train, validation]),
+        train=np.concatenate([_signatures(signature, *some) for some in known]),
+        train_recordings=np.concatenate([2 * w[:, 0] + n for n, (_, w) in enumerate(known)]),
+        train_rpm=np.concatenate(speeds),
         validation=_signatures(signature, feed.corpus, validation),
         logits=logits_of(network, feed, validation),
         targets=feed.corpus.targets(validation),
@@ -37,6 +48,35 @@ def calibrate(network: Network[Any], feed: Feed, split: Split, recipe: Recipe) -
         if recipe.noisy_share
         else limits
     )
+
+
+def _limits_on_measures(network: OnMeasures[Any]) -> Limits:
+    """It has calibrated itself."""
+    speeds = network.examples.measures[:, -1].tolist() if network.inputs.stream("speed") else None
+    return Limits(
+        signature=Signature(),
+        temperature=1,
+        prototypes=prototypes_of(network.spectra.astype(float)).tolist(),
+        radius=LEAST_RADIUS_DB,
+        rpm=(min(speeds), max(speeds)) if speeds else None,
+    )
+
+
+def caveat_of(config: RunConfig, split: Split) -> str:
+    """What the score on the test part cannot show."""
+    said = [split.caveat]
+    if config.inputs.measures == "levels":
+        aim = config.network["false_alarms"]
+        said.append(
+            f"It is set to call at most {100 * float(str(aim)):g}% of healthy ones changed."
+        )
+    if config.adaptation:
+        said.append(
+            "This score is of the labelled data, and not of the data that it was adapted to."
+        )
+    if config.parent:
+        said.append("It went on from another run, which may have been trained on these bearings.")
+    return " ".join(said)
 
 
 def score(
@@ -55,11 +95,8 @@ def score(
 ) -> Score:
     """Of the `logits` for these `windows`. `split` is `other` for other data than the run's."""
     probabilities = limits.probabilities(logits)
-    is_answered = (
-        is_decided(probabilities)
-        & limits.is_near(limits.distances(_signatures(limits.signature, corpus, windows, noise)))
-        & limits.speed_is_known(corpus.rpm(windows))
-    )
+    targets = corpus.targets(windows)
+    is_answered, is_right = _answers(logits, corpus, windows, config, limits, noise)
     return Score(
         run=str(folder),
         model=config.model,
@@ -67,6 +104,8 @@ def score(
         caveat=caveat,
         simulated=simulated,
         uncertain=1 - is_answered.mean(),
+        wrong=np.mean(is_answered & ~is_right),
+        is_by_stretch=config.inputs.measures is not None,
         parameters=parameter_count(network),
         gflops=gflops(network),
         snr=noise.snr if noise else None,
@@ -75,8 +114,37 @@ def score(
         ratio=config.pruning.ratio if config.pruning else None,
         kept=config.pruning.kept if config.pruning else None,
         recordings=tuple(_by_recording(probabilities, corpus, windows)),
-        **classification(probabilities, corpus.targets(windows), config.labels),
+        **classification(probabilities, targets, config.labels),
     )
+
+
+def _answers(
+    logits: FloatArray,
+    corpus: Corpus,
+    windows: Windows,
+    config: RunConfig,
+    limits: Limits,
+    noise: AddedNoise | None,
+) -> tuple[BoolArray, BoolArray]:
+    """For each window, whether a diagnosis would give the model's answer, and if that is right."""
+    targets = corpus.targets(windows)
+    is_right = logits.argmax(axis=1) == targets
+    if not config.inputs.measures:
+        distances = limits.distances(_signatures(limits.signature, corpus, windows, noise))
+        is_known = limits.is_near(distances) & limits.speed_is_known(corpus.rpm(windows))
+        return is_known & is_decided(limits.probabilities(logits)), is_right
+    rows = [
+        {kind: values[row : row + 1] for kind, values in batch.items()}
+        for batch in Feed(corpus, hilbert=None).fixed(windows, noise)
+        for row in range(len(batch["vibration"]))
+    ]
+    pairs = list(zip(rows, logits, strict=True))
+    if config.inputs.measures == "levels":
+        doubts = [doubt_of(row, is_changed=own[0] > own[1], limits=limits) for row, own in pairs]
+        return np.array([doubt is None for doubt in doubts]), is_right
+    said = [answer_of(r["vibration"][0, 0], own, config.states, limits).state for r, own in pairs]
+    truths = [config.states[config.labels[target]] for target in targets]
+    return np.array([state is not None for state in said]), np.array(said) == np.array(truths)
 
 
 def _by_recording(

@@ -42,6 +42,15 @@ def write_comparison(
     write_study(results.report, title=results.title, remarks=caveats, table=table, panels=drawn)
 
 
+def _by_shots(rows: Sequence["ResultRow"]) -> dict[str, dict[int, float]]:
+    untuned = {row.model: {0: row.accuracy or 0.0} for row in rows}
+    curves: dict[str, dict[int, float]] = {}
+    for row in (row for row in rows if row.shots):
+        name = row.model.rpartition(", ")[0]
+        curves.setdefault(name, untuned.get(name, {}))[row.shots or 0] = row.accuracy or 0.0
+    return curves
+
+
 def _panels(rows: list["ResultRow"], groups: Groups, folder: Path, *, note: str) -> list[Panel]:
     first_level = [row for row in rows if row.snr == rows[0].snr]
     metrics, costs, histories, matrices = {}, {}, {}, []
@@ -60,9 +69,14 @@ def _panels(rows: list["ResultRow"], groups: Groups, folder: Path, *, note: str)
         counts = np.sum([result.scores[0].confusion for result in done], axis=0)
         matrices.append(confusion(counts, labels, note=f"{row.model}, all seeds; {note}"))
     drawn = [learning.four_metrics(metrics, note=note)]
+    if any(row.shots for row in rows):
+        drawn.insert(0, learning.against_shots(_by_shots(first_level), note=note))
     if histories:
         curves = learning.learning_curves(histories, keys={"validation_accuracy": ""})
         drawn.append(Panel(curves.title, f"Validation, first seed; {note}", curves.figure))
+        if by_gradients := {name: h for name, h in histories.items() if "loss" in h[0]}:
+            drawn.append(learning.losses(by_gradients, note=f"First seed; {note}"))
+    if costs:
         drawn.append(learning.against_cost(costs, cost="Milliseconds from a raw window", note=note))
     if len(rows) > len(first_level):
         by_model = {

@@ -41,18 +41,24 @@ def blocks(diagnosis: Diagnosis) -> Blocks:
         yield omitted
     yield from diagnosis.notes
     yield from speed.sentences(diagnosis)
-    if learned := diagnosis.learned:
+    learned = diagnosis.learned
+    if learned and learned.window_seconds:
         ranked = sorted(learned.votes.items(), key=lambda vote: -vote[1])
         votes = ", ".join(f"{label} {count}" for label, count in ranked if count)
         yield f"Votes of {learned.windows} windows: {votes}"
+    if learned and learned.drivers:
+        from brinell.views import drivers
+
+        yield from drivers.in_words(diagnosis)
     if physical := diagnosis.physical:
         for judgement in (learned, physical) if learned else ():
-            yield f"By {judgement.judge}: {judgement.verdict}. {judgement.reason or ''}".rstrip()
+            reason = "" if judgement.reason == diagnosis.reason else judgement.reason or ""
+            yield f"By {judgement.judge}: {judgement.verdict}. {reason}".rstrip()
         yield from _lines(physical, is_placed=len(diagnosis.machine.mounts) > 1)
 
 
 def plots(diagnosis: Diagnosis) -> Plots:
-    from brinell.views import evidence, recording, velocity
+    from brinell.views import drivers, evidence, recording, velocity
 
     found: dict[str, Callable[[], Figure]] = {}
     if diagnosis.physical and diagnosis.physical.view:
@@ -63,7 +69,11 @@ def plots(diagnosis: Diagnosis) -> Plots:
         found["velocity"] = partial(velocity.spectrum, diagnosis)
     if speed.is_worth_drawing(diagnosis.speed):
         found["speed"] = partial(speed.over_spectrogram, diagnosis)
-    if diagnosis.learned:
+    if drivers.on_axis(diagnosis, "order"):
+        found["drivers_by_order"] = partial(drivers.by_order, diagnosis)
+    if drivers.on_axis(diagnosis, "Hz"):
+        found["drivers"] = partial(drivers.by_frequency, diagnosis)
+    if diagnosis.learned and diagnosis.learned.window_seconds:
         found["votes"] = partial(evidence.votes, diagnosis.learned.votes)
     found["spectrum"] = partial(recording.spectrum, diagnosis.shown_channel)
     found["waveform"] = partial(recording.waveform, diagnosis.shown_channel)

@@ -71,6 +71,16 @@ def envelope(physical: LineJudgement, *, hertz: bool) -> Figure:
     return figure
 
 
+def fault_cursors(view: View, *, scale: float, height: float) -> list[Figure]:
+    """The first harmonics of the races and the rolling elements."""
+    return [
+        _cursors(order * scale * np.arange(1, 4), height, colour, "solid") | {"name": name}
+        for fault, (order, _) in view.cursors.items()
+        if fault != "cage"
+        for name, colour in [_CURSORS[fault]]
+    ]
+
+
 def band_map(view: View) -> Figure:
     """The kurtogram, beside each band's strength of the shown family of lines."""
     levels, top = view.rows[-1].level + 1, view.rows[0].band.high

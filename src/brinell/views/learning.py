@@ -32,6 +32,27 @@ def learning_curves(histories: Mapping[str, History], *, keys: Mapping[str, str]
     return Panel("Learning curves", "Accuracy after each epoch.", _in_percent(traces, x="Epoch"))
 
 
+def losses(histories: Mapping[str, History], *, note: str) -> Panel:
+    traces = [
+        _curve(name, [row["epoch"] for row in history], [row["loss"] for row in history])
+        | {"showlegend": bool(name)}
+        for name, history in histories.items()
+    ]
+    figure = chart(traces, x="Epoch", y="Loss")
+    figure["layout"]["yaxis"]["rangemode"] = "tozero"
+    return Panel("Loss", f"The mean over each epoch's training windows. {note}".strip(), figure)
+
+
+def against_shots(accuracies: Mapping[str, Mapping[int, float]], *, note: str) -> Panel:
+    """No shots is the model as it came from its own rig."""
+    traces = [
+        _curve(name, list(series), list(series.values())) for name, series in accuracies.items()
+    ]
+    figure = _in_percent(traces, x="Labelled windows of each class")
+    figure["layout"]["xaxis"]["type"] = "category"
+    return Panel("Accuracy against labels", note, figure)
+
+
 def against_noise(accuracies: Mapping[str, Mapping[float | None, float]], *, note: str) -> Panel:
     """From clean to the noisiest."""
     traces = []

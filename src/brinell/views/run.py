@@ -26,8 +26,9 @@ def write_run(
     seen = "saw" if score.trained_with_noise else "did not see"
     curves = {"accuracy": "training", "validation_accuracy": "validation"}
     drawn = [
-        learning.learning_curves({"": run.history}, keys=curves),
-        confusion(np.array(score.confusion), score.labels, note="Test windows."),
+        *([learning.learning_curves({"": run.history}, keys=curves)] if run.history[1:] else []),
+        *([learning.losses({"": run.history}, note="")] if "loss" in run.history[0] else []),
+        confusion(np.array(score.confusion), score.labels, note=f"Test {score.unit}."),
         learning.against_noise(
             {score.model: by_noise}, note=f"White noise. Training {seen} noise."
         ),
@@ -38,7 +39,7 @@ def write_run(
         f"Accuracy {score.accuracy:.2%}, precision {score.precision:.2%}, "
         f"recall {score.recall:.2%} and F1 {score.macro_f1:.2%}, on {score.windows} "
         f"{'simulated ' * score.simulated}test "
-        f"windows. {score.parameters:,} parameters, {score.gflops:.3g} GFLOPs.",
+        f"{score.unit}. {score.parameters:,} parameters, {score.gflops:.3g} GFLOPs.",
         f"Split: {score.split}. {score.caveat}",
     ]
     rows: list[Sequence[str | Number]] = [
@@ -49,6 +50,6 @@ def write_run(
         )
         for label, of_label in score.per_class.items()
     ]
-    table = Table(("Class", "Precision", "Recall", "F1", "Windows"), rows)
+    table = Table(("Class", "Precision", "Recall", "F1", score.unit.capitalize()), rows)
     title = f"{score.model}: {run.folder.absolute().name}"
     write_study(path, title=title, remarks=remarks, table=table, panels=drawn)

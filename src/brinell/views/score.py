@@ -18,7 +18,7 @@ def remarks(score: "Score") -> Iterator[str]:
     where = "other data" if score.split == "other" else f"the test part, split: {score.split}"
     yield (
         f"{score.run}: accuracy {score.accuracy:.2%} on {score.windows} "
-        f"{'simulated ' if score.simulated else ''}windows of {where}"
+        f"{'simulated ' if score.simulated else ''}{score.unit} of {where}"
     )
     if score.snr is not None:
         seen = "saw" if score.trained_with_noise else "did not see"
@@ -29,12 +29,13 @@ def remarks(score: "Score") -> Iterator[str]:
         yield f"By recording, {right} of {len(score.recordings)} are right."
     yield (
         f"Precision {score.precision:.2%}, recall {score.recall:.2%}, F1 {score.macro_f1:.2%}; "
-        f"a diagnosis would call {score.uncertain:.1%} uncertain."
+        f"a diagnosis would call {score.uncertain:.1%} uncertain"
+        + ("." if score.wrong is None else f", and get {score.wrong:.1%} wrong.")
     )
     yield f"{score.model}: {score.parameters:,} parameters, {score.gflops:.3g} GFLOPs"
     if score.kept:
         kept = ", ".join(f"{branch} {share:.0%}" for branch, share in score.kept.items())
-        yield f"Pruned by {score.ratio:.0%}. Prunable channels kept: {kept}"
+        yield f"Pruned by {score.ratio:.0%}. Of what can be pruned, it kept: {kept}"
 
 
 def blocks(score: "Score") -> Blocks:

@@ -1,9 +1,7 @@
 """Lines and tables, as text for a terminal, as HTML for a notebook, or as CSV."""
 
-import csv
 import html
-import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -78,20 +76,6 @@ def as_html(blocks: Blocks) -> str:
     # A notebook would otherwise typeset what stands between two dollar signs.
     plain = 'class="tex2jax_ignore mathjax_ignore"'
     return f"<div {plain}><strong>{_escaped(heading)}</strong>{''.join(parts)}</div>"
-
-
-def as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:
-    """With a byte-order mark, by which Excel knows UTF-8."""
-    writer = csv.DictWriter(text := io.StringIO(newline=""), columns)
-    writer.writeheader()
-    writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
-    return text.getvalue().encode("utf-8-sig", "replace")
-
-
-def _cell(value: object) -> object:
-    """A spreadsheet would run a text that begins like a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
 
 
 def _escaped(text: object) -> str:

@@ -4,10 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 from brinell._support.files import atomic
+from brinell._support.spreadsheets import as_csv
 from brinell.diagnosis.result import CONDITIONS
 from brinell.diagnosis.worklist import Job, Worklist
 from brinell.views.findings import finding_in_words
-from brinell.views.tables import Blocks, Table, as_csv, number
+from brinell.views.tables import Blocks, Table, number
 
 _MOST_SHOWN = 100
 

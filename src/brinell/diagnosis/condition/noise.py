@@ -70,24 +70,24 @@ def by_change(comparison: Comparison, machine: Machine, *, is_explained: bool) -
     elif risen and not is_explained:
         top = max(risen, key=lambda band: band.rise)
         severity = on_scale(top.rise, (*LIMITS.rises[:3], math.inf))
-        yield _changed(channel, severity, f"is {top.rise:.1f} times its reference {_between(top)}")
+        yield changed(channel, severity, f"is {top.rise:.1f} times its reference {_between(top)}")
     elif bands and all(band.rise <= 1 / band.limit for band in bands):
         rise = max(band.rise for band in bands)
-        yield _changed(channel, 1, f"is at most {rise:.2g} times its reference in every band")
+        yield changed(channel, 1, f"is at most {rise:.2g} times its reference in every band")
 
 
 def _between(band: BandRise) -> str:
     return f"from {band.low:.0f} to {band.high:.0f} Hz"
 
 
-def _changed(channel: str, severity: Severity, seen: str) -> Finding:
+def changed(channel: str, severity: Severity, seen: str, *, judge: str = JUDGE) -> Finding:
     return Finding(
         fault="changed",
         component=f"the machine at {channel}",
         severity=severity,
         confidence=0.9,
         action=action_for("changed", severity),
-        judges=(JUDGE,),
+        judges=(judge,),
         observed=f"Channel {channel} {seen}.",
         channel=channel,
     )

@@ -19,9 +19,9 @@ from brinell.recording.units import UNITS, plain_unit
 # Bands are octaves down from here, as far as the first that begins under a few orders.
 _TOP_HERTZ, _LOWEST_ORDER = 32_000.0, 3.0
 # A converter's filter acts above this share of half the rate.
-_USABLE = 0.85
+USABLE = 0.85
 # Bands with less of the power than this hold only what leaks from the others.
-_EMPTY_SHARE = 1e-5
+EMPTY_SHARE = 1e-5
 _FEWEST_FOR_SCATTER = 3
 
 
@@ -69,7 +69,7 @@ class Reference:
             if any(one is t for one in channels for t in alike)
         )
         worst = [max(one.spectrum.velocity for one in channels) for channels in used]
-        return Comparison(measured, tuple(alike), _usual(worst)[0])
+        return Comparison(measured, tuple(alike), usual_and_limit(worst)[0])
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Comparison:
         """Of the tones that have risen by more than the references scatter."""
         rises = {}
         for place, tone in self.now.tones.items():
-            usual, limit = _usual(
+            usual, limit = usual_and_limit(
                 [twin.tones[place].velocity for twin in self.healthy if place in twin.tones] or [0]
             )
             if tone.is_clear and usual and tone.velocity > limit * usual:
@@ -119,19 +119,19 @@ class Comparison:
     @cached_property
     def band_rises(self) -> list[BandRise]:
         now, spectra = self.now.spectrum, [twin.spectrum for twin in self.healthy]
-        top = _USABLE * min(float(spectrum.hertz[-1]) for spectrum in (now, *spectra))
-        count = max(math.ceil(math.log2(_TOP_HERTZ / (_LOWEST_ORDER * now.shaft_hertz))), 1)
-        edges = [edge for edge in _TOP_HERTZ / 2.0 ** np.arange(count, -1, -1) if edge < top / 1.2]
-        least = math.sqrt(_EMPTY_SHARE) * now.level(0, top) + 1e-30
+        top = USABLE * min(float(spectrum.hertz[-1]) for spectrum in (now, *spectra))
+        least = math.sqrt(EMPTY_SHARE) * now.level(0, top) + 1e-30
         rises = []
-        for low, high in pairwise([*edges, top]):
-            usual, limit = _usual(
+        for low, high in octave_bands(_LOWEST_ORDER * now.shaft_hertz, top):
+            usual, limit = usual_and_limit(
                 [level + least for level in self._levels(low, high, of_noise=False)]
             )
-            noise, _ = _usual([level + least for level in self._levels(low, high, of_noise=True)])
+            noise, _ = usual_and_limit(
+                [level + least for level in self._levels(low, high, of_noise=True)]
+            )
             rise = (now.level(low, high) + least) / usual
             noise_rise = (now.level(low, high, of_noise=True) + least) / noise
-            rises.append(BandRise(float(low), float(high), rise, noise_rise, limit))
+            rises.append(BandRise(low, high, rise, noise_rise, limit))
         return rises
 
     def _levels(self, low: float, high: float, *, of_noise: bool) -> Iterator[float]:
@@ -147,7 +147,14 @@ class Comparison:
         return min((t.spectrum for t in self.healthy), key=lambda s: abs(s.shaft_hertz - hertz))
 
 
-def _usual(values: Sequence[float]) -> tuple[float, float]:
+def octave_bands(lowest: float, top: float, *, parts: int = 1) -> list[tuple[float, float]]:
+    """In Hz, from the octave that holds `lowest` up to `top`. Each is cut into `parts`."""
+    count = parts * max(math.ceil(math.log2(_TOP_HERTZ / lowest)), 1)
+    edges = (_TOP_HERTZ / 2.0 ** (np.arange(count, -1, -1) / parts)).tolist()
+    return list(pairwise([*(edge for edge in edges if edge < top / 1.2), top]))
+
+
+def usual_and_limit(values: Sequence[float]) -> tuple[float, float]:
     """The healthy value, and the rise over it that its scatter cannot explain."""
     if not min(values):
         return max(values), LIMITS.rises[0]

@@ -22,6 +22,8 @@ from brinell.machine import FAULTS, Fault, Mount
 _LISTED = 8.0
 _MOST_OTHERS = 5
 _NEAR, _MOST_SLIP = 0.03, 0.06
+# With the speed proven, a part's lines lie this near to their order.
+_CLOSE = 0.015
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,17 @@ class BearingSearch:
             & (np.abs(orders / [v.of(fault) for v in variants] - 1) < _NEAR).any(axis=1)
             for fault in FAULTS
         }
+
+    def heights(self, speed: float) -> dict[Fault, float]:
+        """Each part's mean over four harmonics, at the slip where that is highest."""
+        if self.mount is None:
+            return {}
+        survey, reach = self.survey, _CLOSE if self.survey.shaft.is_confirmed else _NEAR
+        orders = np.array([self.mount.bearing.orders.of(fault) for fault in FAULTS])
+        slips = 1 + np.arange(-reach, 1.01 * reach, _CLOSE / 12)
+        lines = np.multiply.outer(np.outer(orders, slips), [1, 2, 3, 4]) * speed * survey.per_order
+        best = around(survey.heights.highest, lines).mean(axis=-1).max(axis=-1)
+        return dict(zip(FAULTS, best.tolist(), strict=True))
 
     def is_misplaced(self, fault: Fault) -> bool:
         """Whether a race's family is further off than slip allows, at the given and true speed."""

@@ -89,6 +89,7 @@ def judge_lines(analysis: Analysis) -> LineJudgement:
         probabilities={
             f: max(r.search.probabilities[f] for r in rulings) for f in first.search.probabilities
         },
+        heights=first.search.heights(first.speed),
         notes=tuple(note for note in dict.fromkeys(notes) if note != reason),
         rpm=rpm,
         given_rpm=rotation.rpm,

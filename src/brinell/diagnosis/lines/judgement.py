@@ -20,6 +20,8 @@ class LineJudgement(Judgement):
         That each part shows damage, in the bearing where that is likeliest.
     sound
         The probability that the bearings have no damage, seen or unseen.
+    heights
+        How high the first harmonics of each part stand, however faint, in the leading bearing.
     rpm
         The first shaft's mean speed. It is refined from `given_rpm` if `speed_confirmed`.
     order_tracked
@@ -35,6 +37,7 @@ class LineJudgement(Judgement):
     judge: str = JUDGE
     probabilities: dict[Fault, float] = field(default_factory=dict)
     sound: float | None = None
+    heights: dict[Fault, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     rpm: float | None = None
     given_rpm: float | None = None

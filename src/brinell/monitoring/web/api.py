@@ -6,6 +6,7 @@ import prometheus_client as prometheus
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.responses import JSONResponse
 
+from brinell._support.spreadsheets import as_csv
 from brinell.monitoring.plant import Plant
 from brinell.monitoring.status import Status
 from brinell.monitoring.tracking import Event
@@ -14,7 +15,6 @@ from brinell.monitoring.web.access import Actions
 from brinell.monitoring.web.fleet import EventId
 from brinell.monitoring.web.metrics import PlantCollector
 from brinell.views.events import when
-from brinell.views.tables import as_csv
 
 Json = dict[str, Any]
 After = Annotated[int, Query(ge=0, lt=1 << 62)]

@@ -75,6 +75,8 @@ def export(
     card = run.classifier.card
     say(f"Exporting {card.model}")
     network = plain_copy(run.network)
+    # A model on measures has a handful of weights, so there is nothing to quantise.
+    int8 = int8 and not card.inputs.measures
     classifier = graphs.classifier_graph(network, temperature=card.limits.temperature)
     if int8:
         calibration = prepared(run.samples("train"), card.hilbert, cached=True)

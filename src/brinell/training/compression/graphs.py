@@ -14,6 +14,7 @@ from onnx import compose
 from torch import Tensor, nn
 
 from brinell._support.arrays import FloatArray
+from brinell.errors import BrinellError, one_line
 from brinell.models import Network
 
 OPSET = 18
@@ -115,7 +116,7 @@ def _traced(
     prefix: str,
     optimise: bool = True,
 ) -> onnx.ModelProto:
-    with _quiet():
+    with _quiet(), _as_our_error(part):
         program = torch.onnx.export(
             part.eval(),
             (example,),
@@ -140,6 +141,15 @@ def _traced(
         is_public = not value.name.startswith("features")
         value.type.tensor_type.shape.dim[0].dim_param = "windows" if is_public else value.name
     return model
+
+
+@contextmanager
+def _as_our_error(part: _Part) -> Iterator[None]:
+    try:
+        yield
+    except torch.onnx.OnnxExporterError as error:
+        name, cause = type(part.network).__name__, one_line(error.__cause__ or error)
+        raise BrinellError(f"{name}: PyTorch cannot export it to ONNX ({cause}).") from error
 
 
 @contextmanager

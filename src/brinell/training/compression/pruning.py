@@ -1,6 +1,6 @@
 """`prune`: a run to a smaller run, with its accuracy recovered."""
 
-import hashlib
+import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +12,7 @@ from brinell._support.memory import warm_up_memory
 from brinell._support.progress import say
 from brinell.datasets import Data
 from brinell.errors import BrinellError, option, unknown
-from brinell.models import Network, Recipe
+from brinell.models import Network, OnMeasures, Recipe
 from brinell.training import Run, Score, run_folder
 from brinell.training.checkpoint import History
 from brinell.training.compression.channels import (
@@ -28,7 +28,6 @@ from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, validation_accuracy
 from brinell.training.new_run import conclude
 from brinell.training.planning import with_epochs
-from brinell.training.run import WEIGHTS
 from brinell.training.run_config import Pruning
 
 Recovery = Literal["distil", "paper"]
@@ -94,7 +93,7 @@ def prune(
     feed, split = Feed(corpus_of(parent, data), parent.network.hilbert), parent.split
     warm_up_memory()
     request = Pruning(
-        parent=hashlib.sha256((parent.folder / WEIGHTS).read_bytes()).hexdigest()[:32],
+        parent=parent.weights_digest,
         recovery=recovery,
         ranking=ranking,
         max_drop=max_drop,
@@ -103,6 +102,8 @@ def prune(
     config = parent.config.changed({"recipe": recipe, "pruning": request})
 
     def attempt(place: Path, ratio: float) -> _Trial:
+        if isinstance(parent.network, OnMeasures):
+            return _with_fewer_examples(parent, ratio, feed)
         say(f"Pruning {ratio:.0%} of the channels")
         kept = strongest_channels(parent.network, ratio, ranking)
         network = placed(with_channels(parent.network, kept))
@@ -131,6 +132,18 @@ def prune(
         narrow = best.network.config.model_dump(mode="json")
         config = config.changed({"network": narrow, "pruning": outcome})
         return conclude(folder, place, config, best.network, feed, split, best.history)
+
+
+def _with_fewer_examples(parent: Run, ratio: float, feed: Feed) -> _Trial:
+    """A model on measures has no channels. Its size is that of the examples that it remembers."""
+    network = copy.deepcopy(parent.network)
+    assert isinstance(network, OnMeasures)
+    say(f"Pruning {ratio:.0%} of the examples")
+    count = len(network.remembered)
+    network.remember(network.examples.thinned(1 - ratio))
+    kept = {"examples": len(network.remembered) / count}
+    accuracy = validation_accuracy(network, feed, parent.split)
+    return _Trial(ratio, kept, network, parent.history, accuracy)
 
 
 def _highest(attempt: Callable[[float], _Trial], least_accuracy: float) -> _Trial | None:
@@ -176,7 +189,12 @@ def _check_request(
         raise BrinellError(f"{option('max_drop')} is {max_drop:g}, but must be 0 to 100 points.")
     if recovery not in get_args(Recovery):
         raise unknown("recovery", recovery, get_args(Recovery))
-    if not parent.network.channel_groups():
+    if parent.config.adaptation:
+        raise BrinellError(
+            f"{parent.folder}: is adapted, which its recovery would undo. Prune first, and then "
+            f"adapt the pruned run with {option('parent', flag='--from')}."
+        )
+    if not (parent.network.channel_groups() or isinstance(parent.network, OnMeasures)):
         raise BrinellError(f"{parent.folder}: {parent.config.model} has no channels to prune.")
     if parent.config.pruning:
         raise BrinellError(f"{parent.folder}: is pruned already. Prune the run that it came from.")

@@ -1,0 +1,68 @@
+"""Makes a network see another machine's unlabelled recordings as it sees its training data.
+
+AdaBN is by Li et al. (2016), CORAL by Sun and Saenko (2016), and DANN by Ganin et al. (2016).
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from brinell.datasets import Part
+from brinell.frontends import Batch
+from brinell.models import Network, Recipe
+from brinell.training.devices import embedded
+from brinell.training.feed import Feed
+
+Method = Literal["adabn", "coral", "dann"]
+METHODS: tuple[Method, ...] = get_args(Method)
+_CRITIC_WIDTH = 128
+
+
+@dataclass(frozen=True)
+class Target:
+    """The `part` of the unlabelled recordings that a network is adapted to."""
+
+    method: Method
+    feed: Feed
+    part: Part
+
+    def batches(self, recipe: Recipe, *, seed: int, epoch: int) -> Iterator[Batch]:
+        """Without end. They get the same noise as the training windows, or that would tell them."""
+        for turn in itertools.count():
+            drawn = self.feed.epoch(self.part, recipe, seed=seed + 1 + turn, epoch=epoch)
+            yield from (batch for batch, _ in drawn)
+
+
+class Alignment(nn.Module):
+    """A loss that falls as the embeddings of the two machines become alike."""
+
+    def __init__(self, method: Method, network: Network[Any]) -> None:
+        super().__init__()
+        with torch.no_grad():
+            embeddings = embedded(network.eval(), network.example(2))[1]
+        layers = (
+            nn.Linear(embeddings.shape[1], _CRITIC_WIDTH),
+            nn.ReLU(),
+            nn.Linear(_CRITIC_WIDTH, 1),
+        )
+        self.critic = nn.Sequential(*layers).to(embeddings.device) if method == "dann" else None
+
+    def forward(self, source: Tensor, target: Tensor, done: float) -> Tensor:
+        """It sets in as training goes on, since the first embeddings mean nothing."""
+        weight = 2 / (1 + math.exp(-10 * done)) - 1
+        if self.critic is None:
+            ours, theirs = (torch.atleast_2d(torch.cov(one.T)) for one in (source, target))
+            # Against the covariances' own size, so that one weight suits every network.
+            size = (ours.square().sum() + theirs.square().sum()).detach() + 1e-12
+            return torch.sum(weight * (ours - theirs).square() / size)
+        both = torch.cat([source, target])
+        # The critic learns to tell the machines apart, and the network gets the opposite gradient.
+        reversed_ = (1 + weight) * both.detach() - weight * both
+        is_target = (torch.arange(len(both), device=both.device) >= len(source)).float()
+        return functional.binary_cross_entropy_with_logits(self.critic(reversed_)[:, 0], is_target)
