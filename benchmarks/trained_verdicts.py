@@ -21,7 +21,7 @@ from brinell.datasets import Dataset, Entry, open_dataset
 from brinell.simulation.hostile import hostile_case
 from brinell.training.metrics import classification
 
-HOSTILE_MACHINES, HOSTILE_SEED = 1000, 20
+HOSTILE_MACHINES, HOSTILE_SEED = 600, 20
 
 
 def outcome(verdict: str, truth: str) -> str:

@@ -13,7 +13,7 @@ from brinell.inference.signature import Signature
 _WINDOWS_A_PROTOTYPE = 8
 _MOST_PROTOTYPES = 128
 # Twice the amplitude: remounting a sensor or changing the load alters a spectrum by less.
-LEAST_RADIUS_DB = 6.0
+_LEAST_RADIUS_DB = 6.0
 _RADIUS_MARGIN = 1.25
 _SPEED_MARGIN = 0.1
 _FAINT_SNR, _SNR_STEP = 45.0, 2.0
@@ -102,7 +102,7 @@ def fit_limits(
         signature=signature,
         temperature=fit_temperature(logits, targets),
         prototypes=prototypes.tolist(),
-        radius=max(LEAST_RADIUS_DB, _RADIUS_MARGIN * float(reach)),
+        radius=max(_LEAST_RADIUS_DB, _RADIUS_MARGIN * float(reach)),
         rpm=(float(train_rpm.min()), float(train_rpm.max())) if has_speed else None,
     )
 

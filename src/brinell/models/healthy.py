@@ -1,7 +1,7 @@
 """A model of the healthy machine alone, which says `normal` or `changed`.
 
-At each speed that it has seen, it holds every band's usual level and the rise that counts, both
-found as for a reference. Between those speeds it interpolates.
+It remembers the healthy recordings' bands, measured as those of a reference are. A recording
+departs by its largest difference from the most alike of them, once that is brought to its speed.
 """
 
 import math
@@ -16,8 +16,7 @@ from torch import Tensor
 from brinell._support.arrays import FloatArray
 from brinell.datasets import Survey
 from brinell.diagnosis.condition.limits import LIMITS
-from brinell.diagnosis.condition.reference import usual_and_limit
-from brinell.diagnosis.learned.healthy import STEEPNESS
+from brinell.diagnosis.learned.healthy import LIMIT_DB
 from brinell.diagnosis.learned.measures import ABSENT
 from brinell.frontends import Inputs, Stream
 from brinell.machine import CHANGED, NORMAL
@@ -27,6 +26,8 @@ from brinell.models.on_measures import Examples, MeasuresConfig, OnMeasures
 LABELS = (CHANGED, NORMAL)
 # Holding out more groups than this in turn would only take longer.
 _MOST_FOLDS = 20
+# A recording of so many windows can be parted in time, but none is shorter than these seconds.
+_WINDOWS_A_RECORDING, _SHORTEST_SECONDS = 6.5, 0.2
 
 
 class HealthyConfig(MeasuresConfig):
@@ -35,11 +36,15 @@ class HealthyConfig(MeasuresConfig):
 
 
 class _Table(NamedTuple):
-    """By rising speed: its logarithm, each measure's usual level, and the rise that counts."""
+    """By rising speed, its logarithm and each measure's usual level there.
+
+    Then for each example its row in those, and how it differs from the usual.
+    """
 
     speeds: Tensor
     usual: Tensor
-    rises: Tensor
+    rows: Tensor
+    offsets: Tensor
 
 
 class Healthy(OnMeasures[HealthyConfig]):
@@ -48,13 +53,22 @@ class Healthy(OnMeasures[HealthyConfig]):
     usual_kinds = ("vibration", "speed")
     speeds: Tensor
     usual: Tensor
-    rises: Tensor
+    rows: Tensor
+    offsets: Tensor
 
     def __init__(self, config: HealthyConfig, *, inputs: Inputs, classes: int) -> None:
         super().__init__(config, inputs=inputs, classes=classes)
         self.width, self.threshold = inputs.waves[0].count * inputs.waves[0].samples, fixed(1)
         for name in _Table._fields:
             self.register_buffer(name, torch.zeros(0))
+
+    @classmethod
+    def shortest_stretch(cls, survey: Survey, rate: float) -> int:
+        """Short enough that every recording, and so every speed, has a part in training."""
+        parted = min(item.length(rate) for item in survey.loaded) / _WINDOWS_A_RECORDING
+        return min(
+            super().shortest_stretch(survey, rate), int(max(parted, _SHORTEST_SECONDS * rate))
+        )
 
     @classmethod
     def streams(cls, survey: Survey, rate: float) -> tuple[Stream, ...]:
@@ -66,46 +80,51 @@ class Healthy(OnMeasures[HealthyConfig]):
         return self.examples.measures[:, : self.width]
 
     def classify(self, features: list[Tensor]) -> Tensor:
-        departures = self._departures(features[0], _Table(self.speeds, self.usual, self.rises))
-        margins = STEEPNESS * (departures / self.threshold - 1)
-        return torch.stack([margins, torch.zeros_like(margins)], dim=1)
+        """The logits are the departure and its threshold."""
+        table = _Table(self.speeds, self.usual, self.rows, self.offsets)
+        departures = self._departures(features[0], table)
+        return torch.stack([departures, self.threshold.expand_as(departures)], dim=1)
 
     def _log_speeds(self, measures: Tensor) -> Tensor:
         has_speed = self.inputs.stream("speed") is not None
         return measures[:, -1].clamp(min=1).log() if has_speed else measures[:, 0] * 0
 
     def _departures(self, measures: Tensor, table: _Table) -> Tensor:
-        """In limits: the highest rise of any band, or the fall that all bands share."""
+        """As multiples of the rise that counts against a reference."""
         levels, speeds = measures[:, : self.width], self._log_speeds(measures)[:, None]
         lower = ((speeds >= table.speeds).sum(dim=1) - 1).clamp(min=0)
         upper = (speeds > table.speeds).sum(dim=1).clamp(max=len(table.speeds) - 1)
         first, last = table.speeds[lower, None], table.speeds[upper, None]
         share = ((speeds - first) / (last - first + 1e-6)).clamp(0, 1)
         step = table.usual[upper] - table.usual[lower]
-        # Midway between two speeds, a level may be that of either.
-        rises = table.rises[lower] + share * (table.rises[upper] - table.rises[lower])
-        rises = rises + torch.minimum(share, 1 - share) * step.abs()
-        deviations = (levels - table.usual[lower] - share * step) / rises
-        return deviations.masked_fill(levels <= ABSENT, -1e3).amax(dim=1).abs()
+        offsets = levels - table.usual[lower] - share * step
+        # Between two speeds the usual level is itself in doubt.
+        doubts = torch.minimum(share, 1 - share) * step.abs() / 2
+        differences = (offsets[:, None] - table.offsets).abs() - doubts[:, None]
+        largest = (differences * (levels > ABSENT)[:, None]).amax(dim=2).clamp(min=0)
+        is_far = (table.rows != lower[:, None]) & (table.rows != upper[:, None])
+        return (largest - ABSENT * is_far).amin(dim=1) / LIMIT_DB
 
     def _table(self, measures: Tensor) -> _Table:
-        """Examples belong together whose speeds would serve each other as a reference."""
-        speeds, rows = self._log_speeds(measures), []
-        while len(speeds):
-            is_alike = speeds <= speeds.min() + math.log(LIMITS.like_speed)
-            amplitudes = 10 ** (measures[is_alike, : self.width].double() / 20)
-            limits = torch.tensor([usual_and_limit(band) for band in amplitudes.T.tolist()])
-            rows.append((speeds[is_alike].mean(), *(20 * limits.log10()).T))
-            speeds, measures = speeds[~is_alike], measures[~is_alike]
-        return _Table(*(torch.stack(column) for column in zip(*rows, strict=True)))
+        """Examples share a row if their speeds would serve each other as a reference."""
+        speeds, levels = self._log_speeds(measures), measures[:, : self.width]
+        rows, count = torch.full((len(speeds),), -1), 0
+        while (is_left := rows < 0).any():
+            rows[is_left & (speeds <= speeds[is_left].min() + math.log(LIMITS.like_speed))] = count
+            count += 1
+        usual = torch.stack([levels[rows == row].quantile(0.5, dim=0) for row in range(count)])
+        middles = torch.stack([speeds[rows == row].mean() for row in range(count)])
+        return _Table(middles, usual, rows.float(), levels - usual[rows])
 
     @torch.no_grad()
     def learn(self, examples: Examples, states: Mapping[str, str | None]) -> float:
         examples = examples.rows(examples.classes == LABELS.index(NORMAL))
         measures, device = torch.tensor(examples.measures), self.threshold.device
         self.remember(examples)
-        self.speeds, self.usual, self.rises = (c.to(device) for c in self._table(measures))
-        folds = torch.tensor(examples.groups % _MOST_FOLDS)
+        self.speeds, self.usual, self.rows, self.offsets = (
+            c.to(device) for c in self._table(measures)
+        )
+        folds = torch.tensor(np.unique(examples.groups[:, 0], return_inverse=True)[1] % _MOST_FOLDS)
         held_out = torch.cat([self._held_out(measures, folds == fold) for fold in folds.unique()])
         self.threshold.fill_(_threshold(held_out.tolist(), self.config.false_alarms))
         return float((held_out <= self.threshold.cpu()).float().mean().nan_to_num(1))
@@ -117,7 +136,7 @@ class Healthy(OnMeasures[HealthyConfig]):
         table, held = self._table(measures[~is_held]), measures[is_held]
         speeds, reach = self._log_speeds(held), math.log(LIMITS.like_speed)
         is_covered = (speeds > table.speeds[0] - reach) & (speeds < table.speeds[-1] + reach)
-        return self._departures(held[is_covered], table)
+        return torch.cat([self._departures(some, table) for some in held[is_covered].split(64)])
 
 
 def _threshold(held_out: list[float], false_alarms: float) -> float:

@@ -22,12 +22,15 @@ MOST_EXAMPLES = 2048
 
 
 class MeasuresConfig(NetworkConfig):
-    # The shortest stretch that a split may leave. None is a second, where the recordings allow.
+    # The shortest stretch that a split may leave. None is about a second.
     window: int | None = Field(default=None, ge=256, le=1 << 18)
 
 
 class Examples(NamedTuple):
-    """Those of one group are held out together: a bearing's, or else a condition's."""
+    """`groups` has two columns, by which examples are held out together.
+
+    The first is the strictest there is, which is the bearing. The second is the next strictest.
+    """
 
     measures: FloatArray
     classes: IntArray
@@ -69,16 +72,20 @@ class OnMeasures[Config: MeasuresConfig](Network[Config]):
         width = sum(stream.count * stream.samples for stream in inputs.streams)
         self.register_buffer("remembered", torch.zeros(0, width))
         self.register_buffer("remembered_classes", torch.zeros(0, dtype=torch.int64))
-        self.register_buffer("remembered_groups", torch.zeros(0, dtype=torch.int64))
+        self.register_buffer("remembered_groups", torch.zeros(0, 2, dtype=torch.int64))
         self.register_load_state_dict_pre_hook(_make_room)  # type: ignore[no-untyped-call]
 
     @classmethod
     def plan(cls, config: Config, survey: Survey) -> Inputs:
         rate = survey.rate(["vibration"])
-        window = config.window or min(round(rate), survey.longest_window(rate))
+        window = config.window or cls.shortest_stretch(survey, rate)
         vibration, *others = cls.streams(survey, rate)
         vibration = vibration.changed({"samples": count_of(cls.measures, rate)})
         return Inputs(rate=rate, window=window, streams=(vibration, *others), measures=cls.measures)
+
+    @classmethod
+    def shortest_stretch(cls, survey: Survey, rate: float) -> int:
+        return min(round(rate), survey.longest_window(rate))
 
     @classmethod
     @abstractmethod

@@ -1,9 +1,9 @@
 """The shipped judge, tuned by a user's labels.
 
-Each label's logit is a weighted sum of four terms: the shipped judge's probability of its state,
-how high its parts' lines stand, and how like its examples the spectrum is, in level and in shape.
-Untaught, it is the shipped judge. The weights are fitted with each example's own bearing held out,
-so they say what carries over to another one, and that also calibrates the probabilities.
+Each label's logit is a weighted sum of a few terms: the shipped judge's probability of its state,
+whether that judge names its parts, how high their lines stand, and how like its examples the
+spectrum is. The weights are fitted on examples that see no others of their own bearing, and once
+more of their own condition. So they say what carries over, and the probabilities are calibrated.
 """
 
 from collections.abc import Mapping
@@ -23,13 +23,14 @@ from brinell.models.network import fixed
 from brinell.models.on_measures import Examples, MeasuresConfig, OnMeasures
 
 # The terms' weights before any label is seen.
-_UNTAUGHT = (1.0, 0.0, 0.5, 0.0)
+_UNTAUGHT = (1.0, 1.0, 0.0, 0.5, 0.5, 0.0)
 _LEAST_PROBABILITY, _LEAST_LIKENESS = 0.01, 0.05
 _FAR_DB = 1e3
 
 
 class TunedConfig(MeasuresConfig):
-    # Spectra are alike within about so many dB, in their levels and in their shapes alone.
+    # Spectra are alike within about so many dB: as one specimen's are, in level, and in shape.
+    specimen_db: PositiveFloat = 1.5
     level_db: PositiveFloat = 3.0
     shape_db: PositiveFloat = 5.0
     # The untaught weights count as much as so many bearings.
@@ -77,7 +78,9 @@ class TunedJudge(OnMeasures[TunedConfig]):
         shapes = levels - (spectra.mean(dim=1)[:, None] - known.mean(dim=1)).square()
         terms = [
             torch.log(judged.clamp(min=0) + _LEAST_PROBABILITY),
+            (measures[:, at.STANDINGS] >= float(at.Standing.NAMED)).float() @ self.parts.T,
             above @ (self.parts.T / counts.clamp(min=1)),
+            self._likeness(levels / self.config.specimen_db**2, is_hidden),
             self._likeness(levels / self.config.level_db**2, is_hidden),
             self._likeness(shapes / self.config.shape_db**2, is_hidden),
         ]
@@ -95,17 +98,20 @@ class TunedJudge(OnMeasures[TunedConfig]):
         parts = [[fault in faults_in(state) for fault in FAULTS] for state in states.values()]
         self.parts.copy_(torch.tensor(parts))
         self.remember(examples)
-        groups = self.remembered_groups
+        chunks = torch.arange(len(self.remembered)).split(256)
         terms = torch.cat(
             [
                 self._terms(self.remembered[rows], groups[rows, None] == groups)
-                for rows in torch.arange(len(groups)).split(256)
+                for groups in self.remembered_groups.T
+                for rows in chunks
             ]
         ).cpu()
-        weights, biases = _fitted(terms, examples, self.config.caution)
+        twice = examples.rows(np.tile(np.arange(len(examples.classes)), 2))
+        weights, biases = _fitted(terms, twice, self.config.caution)
         self.weights.copy_(weights)
         self.biases.copy_(biases)
-        return float(np.mean((terms @ weights + biases).argmax(dim=1).numpy() == examples.classes))
+        held_out = terms[: len(examples.classes)] @ weights + biases
+        return float(np.mean(held_out.argmax(dim=1).numpy() == examples.classes))
 
 
 def unfit_labels(states: Mapping[str, str | None]) -> str | None:
@@ -123,7 +129,10 @@ def _fitted(terms: Tensor, examples: Examples, caution: float) -> tuple[Tensor, 
     from scipy.optimize import minimize
 
     pairs, pair, sizes = np.unique(
-        np.c_[examples.classes, examples.groups], axis=0, return_inverse=True, return_counts=True
+        np.c_[examples.classes, examples.groups[:, 0]],
+        axis=0,
+        return_inverse=True,
+        return_counts=True,
     )
     shares = 1 / sizes[pair] / np.bincount(pairs[:, 0])[examples.classes]
     counts, targets = (

@@ -144,6 +144,9 @@ def plan(request: Request, loaded: Sequence[Loaded]) -> Plan:
     model, labels = model_named(name), tuple(sorted({item.entry.label for item in loaded}))
     if model.network is Healthy:
         loaded, labels = as_normal_or_changed(loaded, for_training=True), HEALTHY_LABELS
+        # Any other split would keep some of the healthy speeds and loads from the model.
+        if request.split is None and not request.holdout.groups:
+            request = replace(request, split="time")
     if len(labels) < 2:
         raise BrinellError(
             f"{loaded[0].entry.name}: its class {labels[0]} is the only one, and {name} needs two. "

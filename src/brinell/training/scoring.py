@@ -12,7 +12,7 @@ from brinell.datasets.corpus import by_recording
 from brinell.diagnosis.learned.healthy import doubt_of
 from brinell.diagnosis.learned.tuned import answer_of
 from brinell.inference import Limits, Signature, fit_limits, is_decided
-from brinell.inference.limits import LEAST_RADIUS_DB, prototypes_of
+from brinell.inference.limits import prototypes_of
 from brinell.models import Network, OnMeasures, Recipe, gflops, parameter_count
 from brinell.training.adaptation import Target
 from brinell.training.feed import AddedNoise, Feed
@@ -20,6 +20,9 @@ from brinell.training.fitting import logits_of
 from brinell.training.metrics import classification
 from brinell.training.run_config import RunConfig
 from brinell.training.score import RecordingScore, Score
+
+# The measures are means over a whole stretch, so they scatter far less than a window's spectrum.
+_SAME_MACHINE_DB = 3.0
 
 
 def calibrate(
@@ -57,7 +60,7 @@ def _limits_on_measures(network: OnMeasures[Any]) -> Limits:
         signature=Signature(),
         temperature=1,
         prototypes=prototypes_of(network.spectra.astype(float)).tolist(),
-        radius=LEAST_RADIUS_DB,
+        radius=_SAME_MACHINE_DB,
         rpm=(min(speeds), max(speeds)) if speeds else None,
     )
 
@@ -140,7 +143,7 @@ def _answers(
     ]
     pairs = list(zip(rows, logits, strict=True))
     if config.inputs.measures == "levels":
-        doubts = [doubt_of(row, is_changed=own[0] > own[1], limits=limits) for row, own in pairs]
+        doubts = [doubt_of(row, own, limits) for row, own in pairs]
         return np.array([doubt is None for doubt in doubts]), is_right
     said = [answer_of(r["vibration"][0, 0], own, config.states, limits).state for r, own in pairs]
     truths = [config.states[config.labels[target]] for target in targets]

@@ -92,7 +92,7 @@ class Stretches(Corpus):
                 yield from ((number, first, middle), (number, middle, last))
 
     def _groups(self, spans: Windows) -> IntArray:
-        """In each class, the strictest of these of which it has two."""
+        """In each class, the two strictest of these by which its stretches differ."""
         entries = [self.loaded[number].entry for number in spans[:, 0]]
         choices = (
             [f"bearing {entry.bearing_id}" for entry in entries],
@@ -100,11 +100,11 @@ class Stretches(Corpus):
             [f"recording {number}" for number in spans[:, 0]],
             [f"stretch {row}" for row in range(len(spans))],
         )
-        names, classes = np.empty(len(spans), object), self.targets(spans)
+        names, classes = np.empty((2, len(spans)), object), self.targets(spans)
         for is_own in (classes == label for label in np.unique(classes)):
-            own = (np.array(choice)[is_own] for choice in choices)
-            names[is_own] = next((one for one in own if len(set(one)) > 1), "alone")
-        groups: IntArray = np.unique(names, return_inverse=True)[1]
+            own = [np.array(choice)[is_own] for choice in choices]
+            names[:, is_own] = ([one for one in own if len(set(one)) > 1] + 2 * own[-1:])[:2]
+        groups: IntArray = np.unique(names, return_inverse=True)[1].reshape(2, -1).T
         return groups
 
     def _stretch(self, number: int, first: int, last: int) -> Recording:

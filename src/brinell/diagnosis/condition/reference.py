@@ -69,7 +69,7 @@ class Reference:
             if any(one is t for one in channels for t in alike)
         )
         worst = [max(one.spectrum.velocity for one in channels) for channels in used]
-        return Comparison(measured, tuple(alike), usual_and_limit(worst)[0])
+        return Comparison(measured, tuple(alike), _usual(worst)[0])
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Comparison:
         """Of the tones that have risen by more than the references scatter."""
         rises = {}
         for place, tone in self.now.tones.items():
-            usual, limit = usual_and_limit(
+            usual, limit = _usual(
                 [twin.tones[place].velocity for twin in self.healthy if place in twin.tones] or [0]
             )
             if tone.is_clear and usual and tone.velocity > limit * usual:
@@ -123,12 +123,10 @@ class Comparison:
         least = math.sqrt(EMPTY_SHARE) * now.level(0, top) + 1e-30
         rises = []
         for low, high in octave_bands(_LOWEST_ORDER * now.shaft_hertz, top):
-            usual, limit = usual_and_limit(
+            usual, limit = _usual(
                 [level + least for level in self._levels(low, high, of_noise=False)]
             )
-            noise, _ = usual_and_limit(
-                [level + least for level in self._levels(low, high, of_noise=True)]
-            )
+            noise, _ = _usual([level + least for level in self._levels(low, high, of_noise=True)])
             rise = (now.level(low, high) + least) / usual
             noise_rise = (now.level(low, high, of_noise=True) + least) / noise
             rises.append(BandRise(low, high, rise, noise_rise, limit))
@@ -154,7 +152,7 @@ def octave_bands(lowest: float, top: float, *, parts: int = 1) -> list[tuple[flo
     return list(pairwise([*(edge for edge in edges if edge < top / 1.2), top]))
 
 
-def usual_and_limit(values: Sequence[float]) -> tuple[float, float]:
+def _usual(values: Sequence[float]) -> tuple[float, float]:
     """The healthy value, and the rise over it that its scatter cannot explain."""
     if not min(values):
         return max(values), LIMITS.rises[0]
