@@ -90,6 +90,18 @@ CASES = (
         "train({compact}, 60)",
     ),
     Case(
+        "train, the default model",
+        ("a small fleet", "ten times as large"),
+        "train {data} -o {out}",
+        "train({data}, {out})",
+    ),
+    Case(
+        "train healthy",
+        ("a small fleet", "ten times as large"),
+        "train {data} -o {out} --states normal",
+        "train({data}, {out}, states=['normal'])",
+    ),
+    Case(
         "train mge-resnet, 5 epochs",
         ("100 windows", "1,000 windows"),
         "train {data} -o {out} --model mge-resnet --epochs 5 --set windows={images}",

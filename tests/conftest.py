@@ -45,6 +45,12 @@ def command(capsys):
     return run
 
 
+@pytest.fixture(autouse=True)
+def no_plugins(monkeypatch):
+    monkeypatch.setattr("brinell._support.plugins._registered", {})
+    monkeypatch.setattr("brinell._support.plugins._named", {})
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["BRINELL_CACHE"] = str(tmp_path_factory.mktemp("cache"))

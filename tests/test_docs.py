@@ -4,9 +4,7 @@ import logging
 import re
 import shlex
 import shutil
-import sys
 import tomllib
-import types
 from dataclasses import fields
 from pathlib import Path
 
@@ -18,12 +16,9 @@ import typer
 import brinell
 from brinell.cli import app
 from brinell.datasets import open_dataset
-from brinell.datasets.public import LAYOUTS
 from brinell.io import Reading
 from brinell.io.machine_file import KEYS
 from brinell.io.options import OPTIONS
-from brinell.io.reading import READERS
-from brinell.models import MODELS, Model
 from brinell.monitoring.plant_file import PlantConfig, read_config
 from brinell.monitoring.sources import payload
 from brinell.monitoring.tracking import AlarmRules, Watching
@@ -74,6 +69,8 @@ def run_page(readers_files, tmp_path, monkeypatch, command, service, request):
         names, printed = {}, []
         files = SAVED_AS.get(page.name, {"toml": "plant.toml"})
         for language, text in blocks(page, "sh", "python", *files):
+            if page.name == "plug-ins.md" and not names:
+                Path("mine.py").write_text(text)
             if language == "python":
                 exec(text, names)
             if language in files:
@@ -94,11 +91,22 @@ def run_page(readers_files, tmp_path, monkeypatch, command, service, request):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES[1:] if blocks(p, "sh", "python")], ids=lambda p: p.stem
+    "page",
+    [p for p in PAGES[1:] if blocks(p, "sh", "python") and p.name != "plug-ins.md"],
+    ids=lambda p: p.stem,
 )
 def test_the_examples_run(page, run_page):
     _, printed = run_page(page)
     assert all(text.strip() and "not run" not in text for text in printed)
+
+
+def test_the_onnx_example_runs_the_default_model(readers_files, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert brinell.train(readers_files, "run").model == "tuned-judge"
+    brinell.export("run", "model.onnx")
+    exec(blocks(ROOT / "docs/deployment.md", "python")[0][1], names := {})
+    assert names["probabilities"].shape == (1, 2)
+    assert names["probabilities"].sum() == pytest.approx(1)
 
 
 def test_the_readme_runs_as_written(run_page):
@@ -142,20 +150,19 @@ def test_the_alarm_rules_are_shown_with_their_defaults():
     )
 
 
-def test_a_model_a_reader_and_a_data_set_can_be_added(run_page, tones, monkeypatch):
-    names, _ = run_page(ROOT / "docs/architecture.md")
-    monkeypatch.setitem(MODELS, "shallow", Model(names["Shallow"]))
-    assert brinell.train(tones, "run", model="shallow", epochs=10).accuracy > 0.9
-
-    monkeypatch.setitem(sys.modules, "brinell.io.formats.own", types.SimpleNamespace(**names))
-    monkeypatch.setitem(READERS, "own", ((".own",), b"OWN1"))
-    Path("a.bin").write_bytes(b"OWN1" + np.r_[RATE, OUTER].astype("<f4").tobytes())
-    assert brinell.diagnose("a.bin", rpm=RPM, bearing=6205).verdict == "outer"
-
-    monkeypatch.setitem(LAYOUTS, "Rig 7", names["entries"])
+def test_a_model_a_reader_and_a_data_set_can_be_added(run_page, tones):
+    _, printed = run_page(ROOT / "docs/plug-ins.md")
+    assert "mine:Shallow" in printed[1] and "not run" not in printed[1]
+    np.r_[RATE, OUTER].astype("<f4").tofile("route/a.vib")
+    assert brinell.diagnose("route", rpm=RPM, bearing=6205)[0].file == "route/a.vib"
+    assert brinell.diagnose("route/a.vib", rpm=RPM, bearing=6205).verdict == "outer"
     Path("route/fan.wav").rename("route/rig7_outer_3.wav")
     Path("route/pump.wav").unlink()
     assert [(e.label, e.bearing_id) for e in open_dataset("route").entries] == [("outer", "3")]
+
+    names = {}
+    exec(blocks(ROOT / "docs/architecture.md", "python")[0][1], names)
+    assert brinell.train(tones, "own", model=names["Shallow"], epochs=10).accuracy > 0.9
 
 
 def test_the_architecture_page_lists_the_packages_in_their_order():

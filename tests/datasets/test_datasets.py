@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -123,3 +124,11 @@ def test_the_kinds_of_noise_are_what_they_are_called():
     made = {k: noise((RATE,), kind=k, rate=RATE, rng=np.random.default_rng(0)) for k in NOISE_KINDS}
     assert np.mean(made["impulsive"] ** 4) > 20 > 3.5 > np.mean(made["white"] ** 4)
     assert np.abs(np.fft.rfft(made["mains"])).argmax() in (50, 60)
+
+
+def test_only_so_many_seconds_of_each_class_are_read():
+    rng = np.random.default_rng(0)
+    pairs = [(rng.normal(size=3000), label) for label in "aaab"]
+    dataset = replace(open_dataset(pairs, {"rate": 1000}), seconds_a_class=4.5)
+    loaded = [(item.entry.label, item.length(1000)) for item in load(dataset, ["vibration"])]
+    assert loaded == [("a", 3000), ("a", 1500), ("b", 3000)]

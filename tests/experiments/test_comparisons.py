@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from torch import nn
 
 import brinell
 from brinell import BrinellError
@@ -17,6 +18,7 @@ from brinell.experiments.paired import ranking_of
 from brinell.experiments.paper_tables import TABLES
 from brinell.training import Run
 from tests.helpers.layouts import write_kaist, write_paderborn
+from tests.helpers.own_code import SOURCE
 
 
 def all_weights(folder):
@@ -112,10 +114,17 @@ def test_the_validation_part_picks_the_learning_rate(tones, tmp_path):
     assert chosen.config.recipe.learning_rate == 0.01
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_results(tones, tmp_path):
+def test_a_cluster_that_loses_a_worker_gives_the_local_results(tones, tmp_path, monkeypatch):
+    """Also for a user's models, which the workers know nothing of."""
     import distributed
 
-    options = {"models": ["compact"], "seeds": 3, "epochs": 60}
+    class Local(nn.Sequential):
+        def __init__(self, samples, classes):
+            super().__init__(nn.Flatten(), nn.Linear(samples, classes))
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "cluster_nets.py").write_text(SOURCE)
+    options = {"models": ["compact", Local, "cluster_nets:Net"], "seeds": 1, "epochs": 60}
     brinell.compare(tones, tmp_path / "local", jobs=2, **options)
     killed = []
     with distributed.LocalCluster(
@@ -141,12 +150,11 @@ def test_a_folder_of_other_things_is_left_alone(tones):
         brinell.compare(tones, tones.parent)
 
 
-def test_order_net_is_chosen_and_carries_over_to_another_geometry(tmp_path, command):
+def test_order_net_carries_over_to_another_geometry(tmp_path):
     shared = {"labels": ["normal", "inner", "outer"], "bearings": 4, "seconds": 3}
     here = brinell.simulate(tmp_path / "here", rpm=1800, **shared)
     there = brinell.simulate(tmp_path / "there", rpm=1100, bearing="ZA-2115", seed=1, **shared)
-    outcome = command("train", here, "-o", tmp_path / "run", "--epochs", 6)
-    assert "Choosing order-net" in outcome.err
+    brinell.train(here, tmp_path / "run", model="order-net", epochs=6)
     assert brinell.evaluate(tmp_path / "run", there).accuracy > 0.9
     found = brinell.diagnose(
         there.parent / "inner_001.npz", model=tmp_path / "run", bearing="ZA-2115"

@@ -8,7 +8,15 @@ import pytest
 import torch
 
 from brinell.frontends import Inputs, Stream
-from brinell.models import MODELS, GEBlock, GhostModule, Solvable, gflops, parameter_count
+from brinell.models import (
+    MODELS,
+    GEBlock,
+    GhostModule,
+    OnMeasures,
+    Solvable,
+    gflops,
+    parameter_count,
+)
 from brinell.models.blocks import eca_kernel
 from brinell.training.compression import graphs
 from brinell.training.compression.channels import kept_width, strongest_channels, with_channels
@@ -53,7 +61,10 @@ def windows(network, count):
     return {kind: scaled.get(kind, torch.clone)(x) for kind, x in network.example(count).items()}
 
 
-@pytest.fixture(scope="class", params=MODELS)
+@pytest.fixture(
+    scope="class",
+    params=[name for name, m in MODELS.items() if not issubclass(m.network, OnMeasures)],
+)
 def registered(request):
     return request.param, build(request.param)
 

@@ -27,6 +27,7 @@ from tests.released import signals
 
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "0.2.0.json").read_text())
+NEW_SINCE = ("phase-net", "tuned-judge", "healthy")
 RUNS = ("compact", "order-net", "mge-resnet", "mtfl-net", "pruned")
 
 
@@ -117,7 +118,7 @@ def test_a_history_keeps_its_files_rejects_and_unpublished_events():
         assert (len(history.rejects("pump")), history.ever_set_aside) == (2, 8)
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name != "phase-net"])
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in NEW_SINCE])
 def test_version_1_has_every_setting_pinned_that_it_did_not_store(name):
     """A new setting needs a migration. Without one, old runs would follow its default."""
     stored = {"widths", "window", "level", "levels", "packets", "low_rpm", "current_samples"}

@@ -17,7 +17,6 @@ from brinell.datasets import Loaded, NoiseKind
 from brinell.datasets.entry import states_of
 from brinell.errors import BrinellError, Interface, speaking
 from brinell.experiments import physics_cell
-from brinell.models import model_named
 from brinell.training import Run, Score, evaluate, prune
 from brinell.training.adaptation import Method
 from brinell.training.compression.channels import Ranking
@@ -168,8 +167,6 @@ class Cell:
         essence = [self.digest, options, request.sensors, request.states, *more]
         if request.holdout.groups or request.holdout.seconds or request.seconds_a_class:
             essence += [request.holdout.groups, request.holdout.seconds, request.seconds_a_class]
-        if request.model != PHYSICS and (code := model_named(str(request.model)).code):
-            essence.append(code)
         key = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:8]
         return re.sub(r"[^\w-]", "_", f"{request.model}-{request.split}-{request.seed}-{key}")
 

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from brinell._support.progress import quietly
 from brinell.datasets import Holdout, Loaded
 from brinell.experiments.cells import Cell
-from brinell.models import OnMeasures, Solvable
+from brinell.models import OnMeasures, Solvable, model_named
 from brinell.training.devices import best_device, one_thread, placed
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting
@@ -45,6 +45,9 @@ class Estimator:
             # It is Brinell that is scored here, and on whole machines.
             machines = [entry.machine for _, entry, _ in entries]
             return hashlib.sha256(repr((facts, machines, version("brinell"))).encode()).hexdigest()
+        # A user's own model may have been edited since.
+        if cell.request.model and (code := model_named(cell.request.model).code):
+            facts.append((code,))
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     def seconds(self, cell: Cell) -> float:

@@ -27,7 +27,7 @@ LABELS = (CHANGED, NORMAL)
 # Holding out more groups than this in turn would only take longer.
 _MOST_FOLDS = 20
 # A recording of so many windows can be parted in time, but none is shorter than these seconds.
-_WINDOWS_A_RECORDING, _SHORTEST_SECONDS = 6.5, 0.2
+_WINDOWS_A_RECORDING, _SHORTEST_SECONDS = 7, 0.2
 
 
 class HealthyConfig(MeasuresConfig):

@@ -120,8 +120,14 @@ class Fitting:
                     f"Epoch {epoch + 1} of {self.recipe.epochs}: loss {row['loss']:.3f}, "
                     f"validation {row['validation_accuracy']:.1%}"
                 )
-        self._settle_norms()
+        drawn = self.feed.epoch(self.split.train, self.recipe, seed=self.seed, epoch=0)
+        self._settle_norms(batch for batch, _ in drawn)
         return history
+
+    def adapt_norms(self) -> None:
+        """AdaBN. It comes after the calibration, which needs the labelled machine's statistics."""
+        if self.target and self.target.method == "adabn":
+            self._settle_norms(self._unlabelled(0))
 
     def _learn(self, network: OnMeasures[Any]) -> History:
         """Beside the examples that it has inherited, if any."""
@@ -208,20 +214,15 @@ class Fitting:
         return (1 - _TEACHER_WEIGHT) * loss + _TEACHER_WEIGHT * heat**2 * soft
 
     @torch.no_grad()
-    def _settle_norms(self) -> None:
-        """Measures the batch norms' statistics on the final weights; the running ones lag.
-
-        AdaBN is to measure them on the target alone.
-        """
+    def _settle_norms(self, batches: Iterator[Batch]) -> None:
+        """Measures the batch norms' statistics on the final weights; the running ones lag."""
         norms = batch_norms(self.network)
         self.network.eval()
         momenta = [norm.momentum for norm in norms]
         for norm in norms:
             norm.reset_running_stats()
             norm.train().momentum = None
-        drawn = self.feed.epoch(self.split.train, self.recipe, seed=self.seed, epoch=0)
-        unlabelled, is_adabn = self._unlabelled(0), self.target and self.alignment is None
-        batches = unlabelled if is_adabn else (batch for batch, _ in drawn)
+        unlabelled = self._unlabelled(0)
         for batch in itertools.islice(batches, _SETTLING_BATCHES):
             self._forward(tensors(batch, self.network), unlabelled, 1.0)
         for norm, momentum in zip(norms, momenta, strict=True):

@@ -11,12 +11,13 @@ from brinell._support.progress import say
 from brinell.datasets import Data, Holdout, SplitName, Unlabelled
 from brinell.errors import BrinellError, option
 from brinell.frontends import Inputs
+from brinell.inference import Limits
 from brinell.io import Reading, reads_files
 from brinell.models import ModelLike, Network, name_of
 from brinell.models.registry import register_model as register_model
 from brinell.recording import Kind
 from brinell.training import run_folder
-from brinell.training.adaptation import Method, Target
+from brinell.training.adaptation import Method
 from brinell.training.checkpoint import History
 from brinell.training.devices import best_device, placed
 from brinell.training.feed import Feed
@@ -129,7 +130,9 @@ def train_as(request: Request, folder: Path, *, overwrite: bool = False) -> Scor
         feed = Feed(ready.corpus, network.hilbert)
         fitting = Fitting(network, feed, split, config.recipe, config.seed, target=ready.target)
         history = fitting.run(run_folder.checkpoint(place))
-        return conclude(folder, place, config, network, feed, split, history, ready.target)
+        limits = calibrate(network, feed, split, config.recipe, ready.target)
+        fitting.adapt_norms()
+        return conclude(folder, place, config, network, feed, split, history, limits)
 
 
 def _inputs_in_words(inputs: Inputs) -> str:
@@ -159,13 +162,12 @@ def conclude(
     feed: Feed,
     split: StoredSplit,
     history: History,
-    target: Target | None = None,
+    limits: Limits,
 ) -> Score:
-    """Calibrates a fitted network, scores it on the test part, and stores the run.
+    """Scores a calibrated network on the test part, and stores the run.
 
     It is written to `place`, from where it becomes the run in `folder`.
     """
-    limits = calibrate(network, feed, split, config.recipe, target)
     windows = feed.corpus.windows_of(split.test)
     result = score(
         logits_of(network, feed, windows),

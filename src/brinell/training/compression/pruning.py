@@ -29,6 +29,7 @@ from brinell.training.fitting import Fitting, validation_accuracy
 from brinell.training.new_run import conclude
 from brinell.training.planning import with_epochs
 from brinell.training.run_config import Pruning
+from brinell.training.scoring import calibrate
 
 Recovery = Literal["distil", "paper"]
 DEFAULT_RATIO = 0.6
@@ -131,7 +132,8 @@ def prune(
         outcome = request.changed({"ratio": best.ratio, "kept": best.kept})
         narrow = best.network.config.model_dump(mode="json")
         config = config.changed({"network": narrow, "pruning": outcome})
-        return conclude(folder, place, config, best.network, feed, split, best.history)
+        limits = calibrate(best.network, feed, split, recipe)
+        return conclude(folder, place, config, best.network, feed, split, best.history, limits)
 
 
 def _with_fewer_examples(parent: Run, ratio: float, feed: Feed) -> _Trial:
