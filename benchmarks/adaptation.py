@@ -14,7 +14,15 @@ from timing import real_data, row
 import brinell
 
 LOADS, METHODS = ("0hp", "1hp", "2hp", "3hp"), ("adabn", "coral", "dann")
-SEEDS, SHOTS = 3, (1, 5, 20)
+# TICNN's own batches of 10 are too small to compare two machines' embeddings by.
+BETWEEN_LOADS = {"models": ["ticnn"], "seeds": 1, "epochs": 80, "options": {"batch": 32}}
+BETWEEN_RIGS = {
+    "models": ["compact"],
+    "splits": ["time"],
+    "seeds": 3,
+    "shots": (1, 5, 20),
+    "options": {"epoch_windows": 200},
+}
 
 
 def ten_classes(load: str, folder: Path) -> Path:
@@ -39,7 +47,7 @@ def main() -> None:
     for source, target in itertools.permutations(LOADS, 2):
         data, other = ten_classes(source, folder), ten_classes(target, folder)
         study = folder / source
-        results = brinell.compare(data, study, models=["ticnn"], test_on=other, seeds=1, **shared)
+        results = brinell.compare(data, study, test_on=other, **BETWEEN_LOADS, **shared)
         for found in (found for found in results.rows if found.split == "other rig"):
             accuracies.setdefault(found.model, []).append(found.accuracy or 0)
     row("load to load", "mean", "worst")
@@ -47,20 +55,7 @@ def main() -> None:
         row(model, f"{statistics.fmean(of_tasks):.2%}", f"{min(of_tasks):.1%}")
     for source, target in itertools.permutations(("cwru", "hit-sm")):
         data, other = (real_data() / rig / "recordings.csv" for rig in (source, target))
-        options = {"epoch_windows": 200}
-        print(
-            brinell.compare(
-                data,
-                folder / source,
-                models=["compact"],
-                splits=["time"],
-                test_on=other,
-                seeds=SEEDS,
-                shots=SHOTS,
-                options=options,
-                **shared,
-            )
-        )
+        print(brinell.compare(data, folder / source, test_on=other, **BETWEEN_RIGS, **shared))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,17 @@ from scipy import signal
 import brinell
 from brinell import BrinellError, Run
 from brinell.datasets import Dataset, Entry
-from tests.helpers.signals import BEARING, RATE, RPM, TIME, diagnose, shaking, simulated, struck
+from tests.helpers.signals import (
+    BEARING,
+    RATE,
+    RPM,
+    TIME,
+    diagnose,
+    shaking,
+    simulated,
+    struck,
+    write_wav,
+)
 
 INNER, OUTER = (order * RPM / 60 for order in (5.415, 3.585))
 
@@ -151,3 +161,14 @@ def test_a_damaged_class_alone_is_refused(tmp_path):
     with pytest.raises(BrinellError, match="no label means a sound bearing"):
         brinell.train([(running(1200, 0), "outer")], tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_unlabelled_files_are_taken_as_healthy_only_on_request(tmp_path):
+    for number in range(2):
+        write_wav(tmp_path / f"files/{number}.wav", running(1200, number).channels[0].samples)
+    with pytest.raises(BrinellError, match="choose healthy"):
+        brinell.train(tmp_path / "files", tmp_path / "run")
+    score = brinell.train(tmp_path / "files", tmp_path / "run", model="healthy")
+    assert brinell.evaluate(tmp_path / "run").recordings == score.recordings
+    rough = running(1200, 3, rough=5).channels[0].samples
+    assert brinell.diagnose(rough, rate=RATE, model=tmp_path / "run").verdict == "changed"

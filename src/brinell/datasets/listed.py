@@ -17,19 +17,20 @@ _USED = {"path", "label", "bearing_id", "condition", "start", "recording", *OPTI
 
 
 def entries(
-    path: Path, defaults: Reading, catalogue: Sequence[Listing] = (), *, needs_labels: bool = True
+    path: Path, defaults: Reading, catalogue: Sequence[Listing] = (), *, label: str | None = None
 ) -> list[Entry]:
+    """`label` is for a manifest that has none at all."""
     listed = read_manifest(path, Installation(reading=defaults), catalogue=catalogue)
-    for item in listed:
-        if needs_labels and "label" not in item.row.cells:
-            raise item.row.error(
-                "has no label. Every recording needs one, in a column named 'label'"
-            )
-    return [_entry(item) for item in listed]
+    has_labels = any("label" in item.row.cells for item in listed)
+    return [_entry(item, None if label and has_labels else label) for item in listed]
 
 
-def _entry(listed: Listed) -> Entry:
-    cells, machine = {"label": "", **listed.row.cells}, listed.installation.machine
+def _entry(listed: Listed, label: str | None) -> Entry:
+    cells, machine = dict(listed.row.cells), listed.installation.machine
+    if label is not None:
+        cells.setdefault("label", label)
+    if "label" not in cells:
+        raise listed.row.error("has no label. Every recording needs one, in a column named 'label'")
     state = plain_state(cells.get("state", ""))
     # A column "state" may be the user's own, with `normal` for the usual way of running.
     if state == NORMAL and state_of(cells["label"]) not in (None, NORMAL):

@@ -15,7 +15,7 @@ from brinell._support.progress import say
 from brinell.datasets import label_folders, listed
 from brinell.datasets.entry import Dataset, Entry, SourceFile, tidy_labels
 from brinell.datasets.public import LAYOUTS, SELECTIONS, by_name
-from brinell.errors import BrinellError, warn
+from brinell.errors import BrinellError, option, warn
 from brinell.io import Reading, read_with
 from brinell.io.catalogue import read_catalogue
 from brinell.io.folders import MANIFEST_NAMES, manifest_in, recordings_in
@@ -37,12 +37,14 @@ def open_dataset(
     states: Sequence[str] = (),
     catalogue: PathLike | None = None,
     kinds: Sequence[Kind] = (),
+    label: str | None = None,
 ) -> Dataset:
     """Lists the recordings of a manifest, a folder of label folders, or a public data set.
 
     `defaults` fill in what the listing leaves open. `states` keeps only the named labels or
     bearings; a bearing that is named becomes a class of its own. `kinds` are the sensors that
-    will be read: a `public:` set that has none of them is refused before its download.
+    will be read: a `public:` set that has none of them is refused before its download. With a
+    `label`, recordings that have none at all are taken too.
     """
     defaults = defaults or Reading()
     if isinstance(data, Dataset):
@@ -50,9 +52,8 @@ def open_dataset(
     elif is_public(data):
         dataset = by_name.open_public(str(data).removeprefix(by_name.PREFIX), defaults, kinds)
     elif isinstance(data, str | os.PathLike):
-        dataset = _of_path(
-            Path(data), defaults, read_catalogue(catalogue, encoding=defaults.get("encoding"))
-        )
+        listings = read_catalogue(catalogue, encoding=defaults.get("encoding"))
+        dataset = _of_path(Path(data), defaults, listings, label)
     else:
         dataset = _of_arrays(data, defaults)
     if not states:
@@ -80,7 +81,7 @@ def _unlabelled_entries(path: Path, defaults: Reading, catalogue: Sequence[Listi
     encoding = defaults.get("encoding")
     if not path.is_dir():
         if is_manifest(path, encoding=encoding):
-            return listed.entries(path, defaults, catalogue, needs_labels=False)
+            return listed.entries(path, defaults, catalogue, label="")
         return [Entry((SourceFile(path, defaults),), "")]
     if listing := manifest_in(path):
         return _unlabelled_entries(listing, defaults, catalogue)
@@ -108,21 +109,33 @@ def is_public(data: Data | Unlabelled) -> bool:
     return isinstance(data, str | os.PathLike) and str(data).startswith(by_name.PREFIX)
 
 
-def _of_path(path: Path, defaults: Reading, catalogue: Sequence[Listing]) -> Dataset:
+def _of_path(
+    path: Path, defaults: Reading, catalogue: Sequence[Listing], label: str | None
+) -> Dataset:
+    def under_one_label() -> Dataset:
+        entries = _unlabelled_entries(path, defaults, catalogue)
+        return Dataset(str(path), tuple(replace(entry, label=label or "") for entry in entries))
+
     if not path.is_dir():
-        return Dataset(str(path), tidy_labels(listed.entries(path, defaults, catalogue)))
+        if label and not is_manifest(path, encoding=defaults.get("encoding")):
+            return under_one_label()
+        entries = listed.entries(path, defaults, catalogue, label=label)
+        return Dataset(str(path), tidy_labels(entries))
     if listing := manifest_in(path):
-        return _of_path(listing, defaults, catalogue)
+        return _of_path(listing, defaults, catalogue, label)
     if dataset := _of_layout(path, defaults):
         return dataset
     if entries := label_folders.entries(path, defaults):
         return Dataset(str(path), tidy_labels(entries))
+    if label:
+        return under_one_label()
     tables = [file for file in path.rglob("*") if file.suffix.lower() == ".csv" and file.is_file()]
     if len(tables) == 1:
-        return _of_path(tables[0], defaults, catalogue)
+        return _of_path(tables[0], defaults, catalogue, label)
     raise BrinellError(
         f"{path}: holds no {MANIFEST_NAMES[0]}, no subfolder for each label, and no data set "
-        f"that is known by its file names ({', '.join(LAYOUTS)})."
+        f"that is known by its file names ({', '.join(LAYOUTS)}). If all its recordings are of "
+        f"a healthy machine, choose healthy as the {option('model')}."
     )
 
 

@@ -20,6 +20,7 @@ from brinell.experiments.scheduling import Outcome
 from brinell.training import Run
 from brinell.training.devices import one_thread
 from brinell.training.evaluation import corpus_of
+from brinell.training.planning import HEALTHY
 from brinell.views.comparison import Groups, write_comparison
 from brinell.views.learning import Embedding
 
@@ -116,6 +117,10 @@ def _ranked(
     data, split, verdicts, chances = rows[0].data, rows[0].split, [], []
     for level, snr in enumerate(dict.fromkeys(row.snr for row in rows)):
         scored = [row for row in rows if row.snr == snr and row.recording_accuracy is not None]
+        # Telling normal from changed is another task.
+        scored = [
+            row for row in scored if models[row.model][0].cell.request.model != HEALTHY
+        ] or scored
         scored.sort(key=lambda row: -(row.accuracy or 0))
         seeds = {row.model: _seeds(models[row.model], level) for row in scored}
         if scored and snr is None:

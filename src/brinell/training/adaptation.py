@@ -59,7 +59,7 @@ class Alignment(nn.Module):
         if self.critic is None:
             ours, theirs = (torch.atleast_2d(torch.cov(one.T)) for one in (source, target))
             # Against the covariances' own size, so that one weight suits every network.
-            size = (ours.square().sum() + theirs.square().sum()).detach() + 1e-12
+            size = (ours.square().sum() + theirs.square().sum()) + 1e-12
             return torch.sum(weight * (ours - theirs).square() / size)
         both = torch.cat([source, target])
         # The critic learns to tell the machines apart, and the network gets the opposite gradient.

@@ -32,6 +32,7 @@ from brinell.training import window_table
 from brinell.training.devices import embeddings
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.novelty import caveat_on_other_data, untrained_windows
+from brinell.training.planning import default_label
 from brinell.training.run import Run
 from brinell.training.score import Score
 from brinell.training.scoring import caveat_of, score
@@ -200,7 +201,10 @@ def corpus_of(run: Run, data: Data | None = None) -> Corpus:
                 "Give the data after the run."
             )
         data = origin.path
-    dataset = open_dataset(data, origin.options, states=origin.states, catalogue=origin.catalogue)
+    label = default_label(run.config.model)
+    dataset = open_dataset(
+        data, origin.options, states=origin.states, catalogue=origin.catalogue, label=label
+    )
     dataset = replace(dataset, seconds_a_class=origin.seconds_a_class)
     found = {item.digest: item for item in load(dataset, run.config.inputs.kinds)}
     is_relabelled = run.config.inputs.measures == "levels"

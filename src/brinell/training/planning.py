@@ -52,6 +52,7 @@ from brinell.training.stretches import as_normal_or_changed, corpus_for, has_bea
 
 # Diagnosis without training, which a comparison takes like a model.
 PHYSICS = "physics"
+HEALTHY = "healthy"
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,12 @@ class Request:
 
     def dataset(self) -> Dataset:
         dataset = open_dataset(
-            self.data, self.reading, states=self.states, catalogue=self.catalogue, kinds=self.kinds
+            self.data,
+            self.reading,
+            states=self.states,
+            catalogue=self.catalogue,
+            kinds=self.kinds,
+            label=default_label(self.parent.config.model if self.parent else self.model),
         )
         return replace(dataset.with_meanings(self.meanings), seconds_a_class=self.seconds_a_class)
 
@@ -219,6 +225,11 @@ def labelled_corpus(request: Request, inputs: Inputs, labels: Sequence[str] = ()
     return corpus_for(loaded, inputs, labels or sorted({item.entry.label for item in loaded}))
 
 
+def default_label(model: str | None) -> str | None:
+    """Who asks for the model of the healthy machine says that unlabelled recordings are healthy."""
+    return NORMAL if model == HEALTHY else None
+
+
 def lasting_name(data: Data | None) -> str | None:
     """The name by which `data` is found again from any folder; None for arrays."""
     if not isinstance(data, str | os.PathLike):
@@ -238,7 +249,7 @@ def _chosen(request: Request, loaded: Sequence[Loaded]) -> str:
     states = _states(loaded)
     if len(states) == 1 or set(states.values()) == {NORMAL}:
         say("Choosing healthy: there is one class, so it learns what is normal for this machine")
-        return "healthy"
+        return HEALTHY
     has_vibration = all(item.recording.of_kind("vibration") for item in loaded)
     is_judged = has_vibration and all(map(has_bearing, loaded)) and Survey(loaded).has_speeds
     if request.sensors or request.adapting or unfit_labels(states) or not is_judged:

@@ -41,7 +41,7 @@ def by_frequency(diagnosis: Diagnosis) -> Figure:
 
 def by_order(diagnosis: Diagnosis) -> Figure:
     drivers, physical = on_axis(diagnosis, "order"), diagnosis.physical
-    figure = _bars(drivers, x="Order of the envelope (multiples of the shaft speed)")
+    figure = _bars(drivers, x="Order of the envelope")
     if physical and physical.view and physical.rpm:
         top = max(abs(driver.weight) for driver in drivers)
         cursors = fault_cursors(physical.view, scale=physical.view.rpm / physical.rpm, height=top)

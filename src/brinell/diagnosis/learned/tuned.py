@@ -1,6 +1,6 @@
 """The verdict of `tuned-judge`: the shipped judge's own, and what a user's labels add to it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,26 +8,28 @@ import numpy as np
 
 from brinell._support.arrays import FloatArray
 from brinell.diagnosis.analysis import Analysis
+from brinell.diagnosis.finding import Finding, bearing_action
 from brinell.diagnosis.learned import measures as at
-from brinell.diagnosis.learned.judgement import JUDGE, ModelJudgement, learned_finding
+from brinell.diagnosis.learned.judgement import ModelJudgement, learned_finding
 from brinell.diagnosis.learned.measures import Standing, bands_of, line_measures
 from brinell.diagnosis.lines import LineJudgement
 from brinell.diagnosis.speed import Speed
 from brinell.diagnosis.thresholds import THRESHOLDS
 from brinell.inference import Classifier, Limits
 from brinell.inference.drivers import Driver, margins
-from brinell.machine import FAULTS, NORMAL, PARTS, faults_in
+from brinell.machine import FAULTS, NORMAL, PARTS, Mount, faults_in
 
 # A family of lines is drawn over this share of its order, on either side.
 _LINE_WIDTH = 0.01
 
 
 class Answer(NamedTuple):
-    """A `state` with its confidence, or else the `reason` why there is none."""
+    """A `state`, or else the `reason` why there is none and perhaps a `suspect`."""
 
     state: str | None
     confidence: float = 0.0
     reason: str | None = None
+    suspect: str | None = None
 
 
 def answer_of(
@@ -58,8 +60,13 @@ def answer_of(
     fits = (is_familiar or parts <= suspected) and (not plain or parts & plain)
     if parts and is_sure and fits:
         return Answer(likeliest, chance)
+    if is_familiar and parts and chances.get(NORMAL, 1) < 0.5:
+        reason = (
+            f"It is most like the recordings of {likeliest}, but not closely enough to be sure."
+        )
+        return Answer(None, chance, f"{reason} Inspect the bearing, or measure again.", likeliest)
     if is_familiar and chances.get(NORMAL, 1) < 0.5:
-        return Answer(None, reason="It is less like the healthy recordings than like damaged ones.")
+        return Answer(None, reason="It is as like the damaged recordings as the healthy ones.")
     if measures[at.IS_NORMAL]:
         own = min(float(measures[at.SOUND]), THRESHOLDS.surest)
         return Answer(NORMAL, chance if is_familiar and not parts else own)
@@ -77,20 +84,12 @@ def tuned_judgement(
         answer = Answer(None, reason=physical.reason)
     elif answer.reason and physical.reason:
         answer = answer._replace(reason=f"{physical.reason} {answer.reason}")
-    mounts = analysis.machine.mounts
-    findings = [
-        replace(own, is_confirmed=True, severity=new.severity, action=new.action, judges=(JUDGE,))
-        if (own := next((f for f in physical.findings if f.fault == fault), None))
-        else new
-        for fault in faults_in(answer.state)
-        for new in [learned_finding(fault, mounts[0] if len(mounts) == 1 else None, confidence=0)]
-    ]
     label = next((label for label in card.labels if card.states[label] == answer.state), None)
     closest = label or card.labels[logits.argmax()]
     is_explained = explains and answer.state is not None
     return ModelJudgement(
-        findings=tuple(replace(finding, confidence=answer.confidence) for finding in findings),
-        confidence=answer.confidence,
+        findings=tuple(_findings(answer, physical, analysis.machine.mounts)),
+        confidence=0.0 if answer.reason else answer.confidence,
         reason=answer.reason,
         label=label,
         sees_beyond_lines=True,
@@ -101,6 +100,21 @@ def tuned_judgement(
         channels=analysis.channels,
         drivers=_drivers(model, measures[0], closest, physical) if is_explained else (),
     )
+
+
+def _findings(
+    answer: Answer, physical: LineJudgement, mounts: Sequence[Mount]
+) -> Iterator[Finding]:
+    """In the bearings where the shipped judge has placed them, if it has."""
+    for fault in faults_in(answer.state or answer.suspect):
+        new = learned_finding(
+            fault, mounts[0] if len(mounts) == 1 else None, confidence=answer.confidence
+        )
+        if answer.suspect:
+            new = replace(new, is_confirmed=False, severity=1, action=bearing_action(1))
+        own = [finding for finding in physical.findings if finding.fault == fault]
+        for place in [f for f in own if f.is_confirmed] or own[:1] or [new]:
+            yield replace(new, component=place.component, shaft=place.shaft)
 
 
 def _is_familiar(measures: FloatArray, limits: Limits) -> bool:
