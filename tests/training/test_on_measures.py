@@ -1,6 +1,7 @@
 """`tuned-judge` and `healthy`, on signals that owe nothing to the simulator."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -155,6 +156,13 @@ def test_a_wide_scatter_gives_no_green(tmp_path):
     brinell.train(pairs, tmp_path)
     assert brinell.diagnose(running(1200, 5, rough=40), model=tmp_path).verdict == "normal"
     assert brinell.diagnose(running(1200, 6, rough=6), model=tmp_path).verdict == "uncertain"
+
+
+def test_a_label_of_unknown_meaning_is_not_scored_as_a_fault(healthy):
+    run, data = Path(healthy).with_name("run"), [(running(1200, 20), "K002")]
+    with pytest.raises(BrinellError, match="'K002' names no state"):
+        brinell.evaluate(run, data)
+    assert brinell.evaluate(run, data, meanings={"K002": "normal"}).accuracy == 1
 
 
 def test_a_damaged_class_alone_is_refused(tmp_path):

@@ -26,7 +26,8 @@ from brinell.training.evaluation import score_of
 from brinell.training.feed import AddedNoise
 from brinell.training.inheriting import FEWEST_WINDOWS
 from brinell.training.new_run import train_as
-from brinell.training.planning import PHYSICS, Adapting, Request, labelled_corpus, split_of
+from brinell.training.planning import labelled_corpus, split_of
+from brinell.training.request import PHYSICS, Adapting, Request
 
 CELL_VERSION = 2
 # Stored cells are found by a digest that holds these.

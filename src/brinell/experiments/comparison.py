@@ -28,7 +28,7 @@ from brinell.io import Reading, reads_files
 from brinell.models import ModelLike, model_named, name_of
 from brinell.recording import Kind
 from brinell.training.adaptation import Method
-from brinell.training.planning import PHYSICS, Request, lasting_name, with_epochs
+from brinell.training.request import PHYSICS, Request, lasting_name, with_epochs
 
 QUICK_MODELS = ("compact", "wdcnn", "svm")
 

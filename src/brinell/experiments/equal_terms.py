@@ -8,7 +8,7 @@ from brinell.datasets import Loaded, Span, Split, Survey, make_split
 from brinell.errors import BrinellError
 from brinell.models import model_named
 from brinell.recording import WAVE_KINDS
-from brinell.training.planning import PHYSICS, Request
+from brinell.training.request import PHYSICS, Request
 
 
 def on_equal_terms(

@@ -12,7 +12,8 @@ from brinell.models import OnMeasures, Solvable, model_named
 from brinell.training.devices import best_device, one_thread, placed
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting
-from brinell.training.planning import PHYSICS, Plan, Request, plan
+from brinell.training.planning import Plan, plan
+from brinell.training.request import PHYSICS, Request
 
 _START_UP_SECONDS, _SECONDS_A_RECORDING = 3.0, 0.15
 # Recovery after pruning, as a share of the time that the training took.

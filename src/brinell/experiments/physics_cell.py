@@ -13,7 +13,7 @@ from brinell.machine import NORMAL, UNCERTAIN, Machine, faults_in
 from brinell.recording import Recording
 from brinell.training import Score
 from brinell.training.metrics import classification, macro_auroc
-from brinell.training.planning import Request
+from brinell.training.request import Request
 from brinell.training.score import RecordingScore
 
 

@@ -16,7 +16,7 @@ from brinell.experiments.summary import check_folder, summarise
 from brinell.io import Reading
 from brinell.models import MODELS, Solvable
 from brinell.training.devices import best_device
-from brinell.training.planning import Request, lasting_name, with_epochs
+from brinell.training.request import Request, lasting_name, with_epochs
 
 _CPU_MINUTES = 30.0
 _PAPER_SEEDS = 10

@@ -20,7 +20,7 @@ from brinell.experiments.scheduling import Outcome
 from brinell.training import Run
 from brinell.training.devices import one_thread
 from brinell.training.evaluation import corpus_of
-from brinell.training.planning import HEALTHY
+from brinell.training.request import HEALTHY
 from brinell.views.comparison import Groups, write_comparison
 from brinell.views.learning import Embedding
 

@@ -10,7 +10,7 @@ from brinell.errors import BrinellError, option, unknown
 from brinell.experiments.cells import Cell, short_name
 from brinell.io import Reading
 from brinell.training.adaptation import METHODS, Method
-from brinell.training.planning import PHYSICS, Request, lasting_name
+from brinell.training.request import PHYSICS, Request, lasting_name
 
 
 def check_protocols(

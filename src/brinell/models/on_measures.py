@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -104,11 +104,10 @@ class OnMeasures[Config: MeasuresConfig](Network[Config]):
         kept = (self.remembered, self.remembered_classes, self.remembered_groups)
         return Examples(*(values.cpu().numpy() for values in kept))
 
-    def remember(self, examples: Examples) -> Self:
+    def remember(self, examples: Examples) -> None:
         self.remembered, self.remembered_classes, self.remembered_groups = (
             torch.tensor(values, device=self.remembered.device) for values in examples
         )
-        return self
 
     @abstractmethod
     def learn(self, examples: Examples, states: Mapping[str, str | None]) -> float:

@@ -22,7 +22,9 @@ from brinell.recording import KINDS, Channel, Kind, Recording
 from brinell.training.devices import placed, predict
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, logits_of
-from brinell.training.planning import Request, best_network, plan, with_epochs
+from brinell.training.model_choice import best_network
+from brinell.training.planning import plan
+from brinell.training.request import Request, with_epochs
 
 # The validation part only calibrates the probabilities. Testing is the caller's business.
 _SHARES = Shares(train=0.9, validation=0.1, test=0.0)

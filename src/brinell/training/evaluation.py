@@ -32,7 +32,7 @@ from brinell.training import window_table
 from brinell.training.devices import embeddings
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.novelty import caveat_on_other_data, untrained_windows
-from brinell.training.planning import default_label
+from brinell.training.request import default_label
 from brinell.training.run import Run
 from brinell.training.score import Score
 from brinell.training.scoring import caveat_of, score

@@ -23,7 +23,8 @@ from brinell.training.devices import best_device, placed
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, logits_of
 from brinell.training.inheriting import inherit
-from brinell.training.planning import Adapting, Request, lasting_name, plan, with_epochs
+from brinell.training.planning import plan
+from brinell.training.request import Adapting, Request, lasting_name, with_epochs
 from brinell.training.run import SAMPLES, Run
 from brinell.training.run_config import RunConfig, StoredSplit
 from brinell.training.samples import save_samples

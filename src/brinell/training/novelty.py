@@ -65,6 +65,8 @@ def _doubts(run: Run, score: Score) -> Iterator[str]:
         yield "By their bearing_id, these bearings are new to the run."
     else:
         yield "These recordings are not the run's own, but their bearings may be."
+    if run.config.parent:
+        yield "It went on from another run, which may have been trained on them."
     if run.split.recordings[0].marks is None:
         yield "This run is too old to know an excerpt or a re-save of its training data."
 

@@ -14,8 +14,8 @@ from brinell.datasets.noise import noisy_recording
 from brinell.diagnosis.analysis import analysis_of
 from brinell.diagnosis.diagnoser import lines_and_speed
 from brinell.diagnosis.learned.healthy import level_batch
-from brinell.diagnosis.learned.measures import line_measures
-from brinell.errors import BrinellError, option
+from brinell.diagnosis.learned.measures import is_judged, line_measures
+from brinell.errors import BrinellError, option, warn
 from brinell.frontends import Batch, Inputs
 from brinell.machine import CHANGED, DAMAGED, NORMAL, Machine
 from brinell.models.on_measures import MOST_EXAMPLES, Examples
@@ -80,7 +80,13 @@ class Stretches(Corpus):
             spans = np.array([*spans, *self._halves(spans)])
         spans = spans[np.linspace(0, len(spans) - 1, min(len(spans), MOST_EXAMPLES)).astype(int)]
         parts = [values.reshape(len(spans), -1) for values in self.cut(spans).values()]
-        return Examples(np.concatenate(parts, axis=1), self.targets(spans), self._groups(spans))
+        measures = np.concatenate(parts, axis=1)
+        if self.inputs.measures == "lines" and np.mean([*map(is_judged, measures)]) < 0.5:
+            warn(
+                "Most recordings are too short or too slow for their lines to be judged, so the "
+                f"model will seldom answer. Try compact as the {option('model')}."
+            )
+        return Examples(measures, self.targets(spans), self._groups(spans))
 
     def rpm(self, windows: Windows) -> FloatArray:
         return self.cut(windows).get("speed", np.full(len(windows), np.nan)).ravel()
@@ -130,15 +136,17 @@ def has_bearing(item: Loaded) -> bool:
 
 
 def as_normal_or_changed(loaded: Sequence[Loaded], *, for_training: bool) -> list[Loaded]:
-    """A label that is the only one is the healthy one, unless it names a fault."""
-    states = states_of([item.entry for item in loaded])
-    if list(states.values()) == [None]:
+    """The only label of the training data is the healthy one, unless it names a fault."""
+    states, name = states_of([item.entry for item in loaded]), loaded[0].entry.name
+    meanings = option("meanings", flag="--meaning")
+    if for_training and list(states.values()) == [None]:
         states = dict.fromkeys(states, NORMAL)
-    name = loaded[0].entry.name
+    for label in (label for label, state in states.items() if state is None):
+        raise BrinellError(f"The label {label!r} names no state. Give it one with {meanings}.")
     if for_training and NORMAL not in states.values():
         raise BrinellError(
             f"{name}: no label means a sound bearing ({', '.join(states)}). Training needs two "
-            f"classes, or a healthy one, which {option('meanings', flag='--meaning')} can name."
+            f"classes, or a healthy one, which {meanings} can name."
         )
     labels = {label: NORMAL if state == NORMAL else CHANGED for label, state in states.items()}
     return [

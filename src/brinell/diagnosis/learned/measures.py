@@ -71,6 +71,11 @@ def level_measures(channels: Sequence[Channel], speed: Speed | None, *, rate: fl
     return np.array([_decibels(_powers(c, speed, bands)).ravel() for c in channels], np.float32)
 
 
+def is_judged(measures: FloatArray) -> bool:
+    """Whether the shipped judge had lines to look at."""
+    return bool(measures[SOUND] or measures[PROBABILITIES].any())
+
+
 def _standing(physical: LineJudgement, fault: str) -> Standing:
     found = [finding for finding in physical.findings if finding.fault == fault]
     if any(finding.is_confirmed for finding in found):

@@ -39,6 +39,8 @@ def answer_of(
 
     On a machine that it does not know, it only settles the shipped judge's suspicions.
     """
+    if not at.is_judged(measures):
+        return Answer(None, reason="The model has no lines to go by.")
     standings = dict(zip(FAULTS, measures[at.STANDINGS].tolist(), strict=True))
     named, plain, suspected = (
         {fault for fault in FAULTS if standings[fault] >= least}

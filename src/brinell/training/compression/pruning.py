@@ -27,7 +27,7 @@ from brinell.training.evaluation import corpus_of
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, validation_accuracy
 from brinell.training.new_run import conclude
-from brinell.training.planning import with_epochs
+from brinell.training.request import with_epochs
 from brinell.training.run_config import Pruning
 from brinell.training.scoring import calibrate
 
@@ -142,10 +142,10 @@ def _with_fewer_examples(parent: Run, ratio: float, feed: Feed) -> _Trial:
     assert isinstance(network, OnMeasures)
     say(f"Pruning {ratio:.0%} of the examples")
     count = len(network.remembered)
-    network.remember(network.examples.thinned(1 - ratio))
+    accuracy = network.learn(network.examples.thinned(1 - ratio), parent.config.states)
     kept = {"examples": len(network.remembered) / count}
-    accuracy = validation_accuracy(network, feed, parent.split)
-    return _Trial(ratio, kept, network, parent.history, accuracy)
+    history: History = [{"epoch": 1, "validation_accuracy": accuracy}]
+    return _Trial(ratio, kept, network, history, validation_accuracy(network, feed, parent.split))
 
 
 def _highest(attempt: Callable[[float], _Trial], least_accuracy: float) -> _Trial | None:
