@@ -7,7 +7,6 @@ import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +24,7 @@ SIMULATED_MACHINES, TRAINED_RPM = 25, (900, 1200, 1500, 1800)
 
 
 def held_out(name: str, entries: Sequence[Entry], folder: Path) -> None:
-    """No bearing is given to the diagnosis, so that the model judges alone."""
+    """The verdicts are the model's own, without those of the lines."""
     scores, is_damaged, verdicts = [], [], Counter[tuple[bool, str]]()
     for condition in sorted({str(entry.condition) for entry in entries}):
         healthy = [e for e in entries if e.label == "normal" and e.condition != condition]
@@ -36,7 +35,7 @@ def held_out(name: str, entries: Sequence[Entry], folder: Path) -> None:
             scores.append(recording.support[0])
             is_damaged.append(recording.label != "normal")
         for entry in held:
-            verdict = brinell.diagnose(replace(entry.read(), orders=None), model=run).verdict
+            verdict = brinell.diagnose(entry.read(), model=run).learned.verdict
             verdicts[entry.label != "normal", verdict] += 1
     counts = (", ".join(str(verdicts[kind, v]) for v in VERDICTS) for kind in (False, True))
     row(name, f"{roc_auc_score(is_damaged, scores):.2f}", *counts)

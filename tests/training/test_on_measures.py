@@ -151,6 +151,12 @@ def test_it_does_not_vouch_for_what_it_cannot_see(healthy):
     assert brinell.diagnose(slow, rate=RATE / 4, rpm=1200, model=healthy).condition != "good"
 
 
+def test_a_race_that_changes_no_level_is_still_found(tmp_path):
+    brinell.train([(of_state("normal", n), "ok") for n in (1, 2)], tmp_path, rate=RATE, rpm=RPM)
+    found = diagnose(struck(OUTER, level=5), bearing=None, model=tmp_path)
+    assert found.learned.verdict == "normal" and found.condition not in ("good", "unknown")
+
+
 def test_a_wide_scatter_gives_no_green(tmp_path):
     pairs = [(running(1200, n, rough=rough), "ok") for n, rough in enumerate([1, 40, 1600])]
     brinell.train(pairs, tmp_path)

@@ -56,6 +56,10 @@ class Diagnoser:
         machine, physical, speed = analysis.machine, None, None
         if machine.mounts or self._measures == "lines" or not self._has_model(analysis):
             physical, speed = lines_and_speed(analysis)
+        elif self._measures == "levels" and analysis.is_speed_stated:
+            # A race's lines show long before any level changes, and their pattern needs no bearing.
+            physical, speed = lines_and_speed(analysis)
+            physical = physical if physical.findings else None
         elif self.reference or self._gives_speed_to_model(analysis):
             speed = analysis.speed
         learned = self._by_model(analysis, physical, speed)
