@@ -154,7 +154,7 @@ def test_it_does_not_vouch_for_what_it_cannot_see(healthy):
 def test_a_race_that_changes_no_level_is_still_found(tmp_path):
     brinell.train([(of_state("normal", n), "ok") for n in (1, 2)], tmp_path, rate=RATE, rpm=RPM)
     found = diagnose(struck(OUTER, level=5), bearing=None, model=tmp_path)
-    assert found.learned.verdict == "normal" and found.condition not in ("good", "unknown")
+    assert (found.learned.verdict, found.verdict) == ("normal", "outer")
 
 
 def test_a_wide_scatter_gives_no_green(tmp_path):

@@ -99,7 +99,7 @@ class Judgement:
     label
         A model's own word for what it found.
     is_understood
-        False for a label whose meaning is not known, which no other judge can contradict.
+        False for a label that says nothing of the bearings' parts, and so contradicts no judge.
     sees_beyond_lines
         Whether it knows damage that makes no lines, so that their absence does not contradict it.
     """

@@ -72,7 +72,7 @@ def healthy_judgement(
         confidence=0.0 if reason else _CONFIDENCE,
         reason=reason,
         label=None if reason else closest,
-        sees_beyond_lines=True,
+        is_understood=False,
         closest=closest,
         votes={closest: 1},
         unfamiliar_windows=int(reason is not None),

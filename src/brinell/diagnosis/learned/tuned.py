@@ -137,7 +137,8 @@ def _drivers(
     for row, (fault, (order, _)) in zip(rows[1 + len(bands) :], cursors.items(), strict=True):
         place = FAULTS.index(fault)
         row[at.SOUND] = min(row[at.SOUND] + row[at.PROBABILITIES][place], 1)
-        row[at.PROBABILITIES][place], row[at.HEIGHTS][place] = 0, np.median(row[at.HEIGHTS])
+        row[at.PROBABILITIES][place] = row[at.STANDINGS][place] = 0
+        row[at.HEIGHTS][place] = np.median(row[at.HEIGHTS])
         ends = (order * (1 - _LINE_WIDTH), order * (1 + _LINE_WIDTH))
         drivers.append(Driver("order", *ends, 0).geared(shaft))
     whole, *without = margins(model.logits({"vibration": rows[:, None]}), card.labels.index(label))
