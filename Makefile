@@ -29,8 +29,9 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/front_end.py
 
 # Retrains the shipped judge. It resumes; delete build/judge after a change to its inputs.
+# With CLUSTER=ADDRESS, a Dask cluster simulates the machines.
 judge: .venv/installed
-	$(BIN)/python -m brinell.experiments.judge build/judge
+	$(BIN)/python -m brinell.experiments.judge build/judge $(if $(CLUSTER),--cluster $(CLUSTER))
 	$(BIN)/python benchmarks/hostile_verdicts.py
 
 wheel: $(BIN)/uv

@@ -4,7 +4,7 @@ import pytest
 
 import brinell
 from brinell import BrinellError
-from tests.helpers.signals import OUTER, RPM, write_wav
+from tests.helpers.signals import HEALTHY, OUTER, RATE, RPM, write_wav
 
 
 @pytest.mark.parametrize("name", ["route/1.wav", "route/2", "link.html", "pump.toml", "own.txt"])
@@ -32,3 +32,13 @@ def test_nothing_lands_on_a_run_or_its_data(tone_run, tones, job):
     for output in (tone_run / "weights.safetensors", tones, tones.parent / "low.npy"):
         with pytest.raises(BrinellError, match="is an input"):
             getattr(brinell, job)(tone_run, output, overwrite=True)
+
+
+def test_a_long_route_draws_only_its_most_urgent_points(tmp_path, monkeypatch):
+    drawn, plots = [], brinell.Diagnosis.plots
+    monkeypatch.setattr("brinell.views.report.MOST_PLOTTED", 1)
+    monkeypatch.setattr(brinell.Diagnosis, "plots", lambda d: drawn.append(d.verdict) or plots(d))
+    options = {"rate": RATE, "rpm": RPM, "bearing": "6205", "report": tmp_path / "route.html"}
+    brinell.diagnose([HEALTHY, OUTER, HEALTHY], **options)
+    assert drawn == ["outer"]
+    assert (tmp_path / "route.html").read_text().count("For its plots, diagnose this file") == 2

@@ -177,7 +177,7 @@ def test_run_and_comparison_reports(tmp_path, open_page, tones):
         tmp_path / "list.csv", tmp_path / "out", models=["compact"], seeds=1, snrs=[0], epochs=3
     )
     (run,) = (tmp_path / "out/runs").iterdir()
-    for path, plots in ((results.report, 5), (brinell.report_run(run, tmp_path / "run.html"), 5)):
+    for path, plots in ((results.report, 6), (brinell.report_run(run, tmp_path / "run.html"), 6)):
         page = open_page(path)
         assert page.locator(".js-plotly-plot").count() == plots
         assert "<b>low</b>" in page.locator(".ytick").all_text_contents()

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from brinell._support.plugins import Carried
@@ -21,6 +22,7 @@ from brinell.errors import BrinellError, Interface, current_interface, option
 # A worker takes half a second to start, so a shorter job is done sooner without any.
 _WORTHWHILE_SECONDS = 1.2
 _CHUNK_SECONDS = 0.1
+_ITEMS_A_TASK = 4
 _ONE_THREAD = {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "POLARS_MAX")
@@ -44,9 +46,18 @@ def cores(jobs: int | None = None) -> int:
 
 
 def each[Item, Result](
-    work: Callable[[Item], Result], items: Sequence[Item], *, jobs: int | None = None
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
 ) -> Generator[Result]:
     """`work(item)` for all items in their order: here, until workers prove worth starting."""
+    if cluster:
+        from brinell._support.cluster import on_cluster
+
+        yield from on_cluster(work, items, cluster, chunk=_ITEMS_A_TASK)
+        return
     allowed, spent = 0 if jobs is None else cores(jobs), 0.0
     for done, item in enumerate(items):
         left, pace = len(items) - done, spent / max(done - 1, 1)
@@ -106,17 +117,10 @@ class Workers[Item, Result]:
 
     def map(self, items: Sequence[Item], *, chunk: int = 1) -> Iterator[Result]:
         """In their order. The workers' warnings are raised again here."""
-        waiting = deque(items[first : first + chunk] for first in range(0, len(items), chunk))
-        running: deque[Any] = deque()
         try:
-            while waiting or running:
-                # Only so many results wait for their turn, which bounds the memory.
-                while waiting and len(running) < 16 * self._count:
-                    running.append(self._pool.submit(_run, waiting.popleft()))
-                for result, warned in running.popleft().result():
-                    for message in warned:
-                        warnings.warn(message, stacklevel=2)
-                    yield result
+            yield from in_order(
+                partial(self._pool.submit, _run), items, chunk=chunk, ahead=16 * self._count
+            )
         except BrokenExecutor as error:
             raise BrinellError(
                 f"A worker process died, perhaps for lack of memory. Pass a lower {option('jobs')}."
@@ -155,11 +159,32 @@ def _begin(_: Carried, work: Callable[[Any], Any], lifeline: Any, interface: Int
 
 
 def _run(items: Sequence[Any]) -> list[tuple[Any, list[Warning | str]]]:
+    return with_warnings(_work, items)
+
+
+def with_warnings(
+    work: Callable[[Any], Any], items: Sequence[Any]
+) -> list[tuple[Any, list[Warning | str]]]:
     outcomes = []
     for item in items:
         with warnings.catch_warnings(record=True) as caught, quietly():
-            outcomes.append((_work(item), [warning.message for warning in caught]))
+            outcomes.append((work(item), [warning.message for warning in caught]))
     return outcomes
+
+
+def in_order[Item](
+    submit: Callable[[Sequence[Item]], Any], items: Sequence[Item], *, chunk: int, ahead: int
+) -> Iterator[Any]:
+    """The results of futures of `with_warnings`. Only so many run `ahead`, which bounds memory."""
+    waiting = deque(items[first : first + chunk] for first in range(0, len(items), chunk))
+    running: deque[Any] = deque()
+    while waiting or running:
+        while waiting and len(running) < ahead:
+            running.append(submit(waiting.popleft()))
+        for result, warned in running.popleft().result():
+            for message in warned:
+                warnings.warn(message, stacklevel=2)
+            yield result
 
 
 def one_ahead[Item, Result](

@@ -45,6 +45,7 @@ Reference = Annotated[
 ]
 Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write the evidence.")]
 Jobs = Annotated[int | None, Option(help="Processes at a time. [default: one a core]")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Epochs = Annotated[int | None, Option(help="In place of the recipe's number.")]
 Seed = Annotated[int, Option(help="Seeds everything that is random.")]
 TestGroups = Annotated[

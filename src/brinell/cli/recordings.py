@@ -51,6 +51,7 @@ def diagnose(
     ] = None,
     overwrite: shared.Overwrite = False,
     jobs: shared.Jobs = None,
+    cluster: shared.Cluster = None,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
@@ -71,7 +72,14 @@ def diagnose(
     summary = Worklist()
     outputs = {"report": report, "worklist": worklist}
     outcomes = diagnose_each(
-        files, setup, **outputs, explain=explain, overwrite=overwrite, jobs=jobs, summary=summary
+        files,
+        setup,
+        **outputs,
+        explain=explain,
+        overwrite=overwrite,
+        jobs=jobs,
+        cluster=cluster,
+        summary=summary,
     )
     try:
         show_each(outcomes, as_json)

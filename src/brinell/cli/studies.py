@@ -11,7 +11,6 @@ from brinell.cli import options as shared
 from brinell.cli.output import show, write
 from brinell.errors import BrinellError
 
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 MaxMinutes = Annotated[float | None, Option(help="Leave out cells that would take longer.")]
 LearningRates = Annotated[str, Option(help="A grid to choose from, as 0.01,0.001.")]
 DataSet = Annotated[Path | None, Option(help="This data set's folder or manifest.")]
@@ -41,7 +40,7 @@ def compare(
     meanings: shared.Meanings = None,
     catalogue: shared.Catalogue = None,
     max_minutes: MaxMinutes = None,
-    cluster: Cluster = None,
+    cluster: shared.Cluster = None,
     jobs: shared.Jobs = None,
     as_json: shared.Json = False,
     **reading: Any,
@@ -88,7 +87,7 @@ def reproduce(
     epochs: shared.Epochs = None,
     changes: shared.Changes = None,
     max_minutes: MaxMinutes = None,
-    cluster: Cluster = None,
+    cluster: shared.Cluster = None,
     jobs: shared.Jobs = None,
     as_json: shared.Json = False,
 ) -> None:

@@ -34,6 +34,7 @@ def trend(
     report: shared.Report = None,
     overwrite: shared.Overwrite = False,
     jobs: shared.Jobs = None,
+    cluster: shared.Cluster = None,
     as_json: shared.Json = False,
     **reading: Any,
 ) -> None:
@@ -51,6 +52,7 @@ def trend(
         report=report,
         overwrite=overwrite,
         jobs=jobs,
+        cluster=cluster,
         **reading,
     )
     show(result, result.events, as_json)

@@ -10,12 +10,11 @@ from typing import Any
 import filelock
 
 from brinell._support.files import PathLike, write_text
-from brinell._support.plugins import Carried
 from brinell._support.progress import quietly
 from brinell._support.settings import Settings, parse_stored
 from brinell.datasets import Loaded, NoiseKind
 from brinell.datasets.entry import states_of
-from brinell.errors import BrinellError, Interface, speaking
+from brinell.errors import BrinellError
 from brinell.experiments import physics_cell
 from brinell.training import Run, Score, evaluate, prune
 from brinell.training.adaptation import Method
@@ -177,11 +176,10 @@ def short_name(data: PathLike) -> str:
     return f"{path.parent.name}/{path.name}" if path.is_file() else path.name
 
 
-def attempt(cell: Cell, folder: Path, interface: Interface, _: Carried | None = None) -> str | None:
+def attempt(cell: Cell, folder: Path) -> str | None:
     """Computes the cell, or says why not. One diverged run should not end a comparison."""
     try:
-        with speaking(interface):
-            cell.compute(folder)
+        cell.compute(folder)
     except BrinellError as error:
         return str(error)
     return None

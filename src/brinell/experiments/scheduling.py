@@ -1,15 +1,15 @@
 """Runs a comparison's cells, here or on a Dask cluster."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from brinell._support.cluster import on_cluster
 from brinell._support.extras import require_extra
-from brinell._support.plugins import Carried
 from brinell._support.progress import say, track
 from brinell._support.workers import cores, in_workers
-from brinell.errors import BrinellError, current_interface, one_line, option
+from brinell.errors import BrinellError, option
 from brinell.experiments.cells import Cell, CellResult, attempt
 from brinell.experiments.equal_terms import on_equal_terms, window_seconds
 from brinell.experiments.estimates import Estimator
@@ -65,14 +65,9 @@ def run_cells(
         expected = total if cluster else max(total / workers, seconds[pending[0]])
         say(f"{len(pending)} of {len(cells)} cells to run, {where}: about {_spoken(expected)}")
         todo = [cells[index] for index in pending]
+        work = partial(attempt, folder=folder)
         done = (
-            _on_cluster(todo, folder, cluster)
-            if cluster
-            else in_workers(
-                partial(attempt, folder=folder, interface=current_interface.get()),
-                todo,
-                workers=workers,
-            )
+            on_cluster(work, todo, cluster) if cluster else in_workers(work, todo, workers=workers)
         )
         reasons |= zip(pending, track(done, "Cells", total=len(todo)), strict=True)
     return [Outcome(cell, cell.stored(folder), reasons.get(i)) for i, cell in enumerate(cells)]
@@ -92,22 +87,6 @@ def _with_other_rig_parted(cells: Sequence[Cell], estimator: Estimator) -> list[
         else cell
         for cell in cells
     ]
-
-
-def _on_cluster(cells: Sequence[Cell], folder: Path, address: str) -> Iterator[str | None]:
-    """Dask gives a dead worker's cell to another, which resumes from its checkpoint."""
-    import distributed
-
-    try:
-        client = distributed.Client(address, set_as_default=False, timeout=15)
-    except (OSError, ValueError) as error:
-        raise BrinellError(f"{address}: no Dask scheduler answers ({one_line(error)}).") from None
-    with client:
-        futures = [
-            client.submit(attempt, cell, folder, current_interface.get(), Carried(), pure=False)
-            for cell in cells
-        ]
-        yield from (future.result() for future in futures)
 
 
 def _spoken(seconds: float) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -86,6 +86,7 @@ def trend(
     report: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     **reading: Unpack[Reading],
 ) -> Trend:
     """Follows a machine through its snapshots, and raises one alarm for each fault.
@@ -107,6 +108,8 @@ def trend(
         Replace an earlier report.
     jobs
         How many processes share out the files. By default there is one for each core.
+    cluster
+        A Dask scheduler's address, whose workers then do that. They must see the same folders.
     **reading
     """
     setup = set_up(
@@ -131,7 +134,8 @@ def trend(
         sensors.add(file.name, when)
     diagnoser, options = setup.diagnoser(setup.installation), setup.installation.reading
     work = partial(_measured, diagnoser, options, sensors)
-    measured = _pooled(work, files, [repair.time for repair in repairs], jobs=setup.jobs(jobs))
+    outcomes = each(work, files, jobs=setup.jobs(jobs), cluster=cluster)
+    measured = _pooled(outcomes, work, files, [repair.time for repair in repairs])
     tracker, events = Tracker(is_dated=is_dated), list[Event]()
     snapshots, failures = list[Snapshot](), list[BrinellError]()
     for (when, file), outcome in zip(
@@ -162,15 +166,14 @@ def trend(
 
 
 def _pooled(
+    outcomes: Generator[Snapshot | BrinellError],
     work: Callable[..., Snapshot | BrinellError],
     files: list[tuple[float, Path]],
     repairs: list[float],
-    *,
-    jobs: int | None,
 ) -> Iterator[Snapshot | BrinellError]:
     """Short moves are judged with those before them, which only one process can do."""
     done = 0
-    with closing(each(work, files, jobs=jobs)) as outcomes:
+    with closing(outcomes):
         for outcome in outcomes:
             if isinstance(outcome, Snapshot) and outcome.is_short:
                 break

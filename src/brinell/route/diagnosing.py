@@ -1,7 +1,9 @@
 """Reads, diagnoses and reports on each source, on every core if there are many."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
@@ -12,7 +14,7 @@ from brinell._support.progress import say, track
 from brinell._support.workers import each
 from brinell.diagnosis import Diagnoses, Diagnosis
 from brinell.diagnosis.worklist import Worklist
-from brinell.errors import BrinellError
+from brinell.errors import BrinellError, BrinellWarning
 from brinell.io import Reading, Source, reads_files
 from brinell.machine import Machine
 from brinell.recording import Recording
@@ -39,6 +41,7 @@ def diagnose(
     worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     **reading: Unpack[Reading],
 ) -> Diagnosis: ...
 @overload
@@ -56,6 +59,7 @@ def diagnose(
     worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     **reading: Unpack[Reading],
 ) -> Diagnoses: ...
 @overload
@@ -73,6 +77,7 @@ def diagnose(
     worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     **reading: Unpack[Reading],
 ) -> Diagnosis | Diagnoses: ...
 @reads_files
@@ -90,6 +95,7 @@ def diagnose(
     worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     **reading: Unpack[Reading],
 ) -> Diagnosis | Diagnoses:
     """Says what is wrong with a machine, how surely, and on what evidence.
@@ -120,6 +126,8 @@ def diagnose(
         Replace an earlier report or work list.
     jobs
         How many processes share out many files. By default there is one for each core.
+    cluster
+        A Dask scheduler's address, whose workers then do that. They must see the same folders.
     **reading
 
     Returns
@@ -153,6 +161,7 @@ def diagnose(
         worklist=worklist,
         overwrite=overwrite,
         jobs=jobs,
+        cluster=cluster,
     ):
         if isinstance(outcome, BrinellError):
             raise outcome
@@ -173,6 +182,7 @@ def diagnose_each(
     worklist: PathLike | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     summary: Worklist | None = None,
 ) -> Iterator[Diagnosis | BrinellError]:
     """Like `diagnose`, but one by one, and a bad source gives its error in place of raising it.
@@ -187,18 +197,16 @@ def diagnose_each(
     if worklist:
         check_worklist(worklist, inputs, overwrite=overwrite)
     if report:
-        from brinell.views.report import Report
+        from brinell.views.report import MOST_PLOTTED, Report
 
         check_report(report, inputs, overwrite=overwrite)
         page = Report()
     are_files = all(map(is_path, sources))
-    work = _Work(
-        setup,
-        bool(report),
-        explain or bool(report),
-        keeps_samples=not are_files or len(points) == 1,
-    )
-    done = each(work, list(enumerate(points)), jobs=setup.jobs(jobs) if are_files else 1)
+    share = partial(each, jobs=setup.jobs(jobs) if are_files else 1, cluster=cluster)
+    # Of a long route, only the most urgent are drawn, and it takes all to know which those are.
+    draws = page is not None and len(points) <= MOST_PLOTTED
+    work = _Work(setup, bool(report), draws, explain, not are_files or len(points) == 1)
+    done = share(work, list(enumerate(points)))
     outcomes = track(done, "Diagnosing", total=len(points))
     for point, (outcome, section) in zip(points, outcomes, strict=True):
         if isinstance(outcome, BrinellError):
@@ -206,7 +214,7 @@ def diagnose_each(
             summary.add_failure(name, point.installation.machine.name, str(outcome))
         else:
             summary.add(outcome)
-        if page and section:
+        if page:
             page.add(section)
         yield outcome
     if worklist and points:
@@ -215,6 +223,11 @@ def diagnose_each(
         write_csv(summary, Path(worklist))
         say(f"The work list is in {worklist}")
     if report and page and page.sections:
+        urgent = [] if draws else [(number, points[number]) for number in page.most_urgent]
+        with warnings.catch_warnings(action="ignore", category=BrinellWarning):
+            drawn = share(replace(work, draws=True), urgent) if urgent else ()
+            for _, section in track(drawn, "Drawing", total=len(urgent)):
+                page.add(section)
         page.write(Path(report), summary)
         say(f"The report is in {report}")
 
@@ -223,6 +236,7 @@ def diagnose_each(
 class _Work:
     setup: Setup
     makes_sections: bool
+    draws: bool
     explains: bool
     keeps_samples: bool
 
@@ -231,12 +245,14 @@ class _Work:
     ) -> "tuple[Diagnosis | BrinellError, Section | BrinellError | None]":
         (number, point), section = job, None
         try:
-            diagnoser = replace(self.setup.diagnoser(point.installation), explains=self.explains)
+            diagnoser = replace(
+                self.setup.diagnoser(point.installation), explains=self.explains or self.draws
+            )
             diagnosis = diagnoser(point.read())
             if self.makes_sections:
                 from brinell.views.report import section_of
 
-                section = section_of(diagnosis, number=number)
+                section = section_of(diagnosis, number=number, is_drawn=self.draws)
             kept = diagnosis if self.keeps_samples else diagnosis.with_samples_from(point.read)
             return kept, section
         except BrinellError as error:

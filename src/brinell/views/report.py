@@ -31,36 +31,40 @@ class Section:
     plots: Markup | None
 
 
-def section_of(diagnosis: Diagnosis, *, number: int = 0, is_headed: bool = True) -> Section:
+def section_of(
+    diagnosis: Diagnosis, *, number: int = 0, is_headed: bool = True, is_drawn: bool = True
+) -> Section:
     """It `is_headed` by its own condition, unless the page has a heading of more weight."""
     shown = {"d": diagnosis, "number": number, "parts": PARTS, "words": words, "velocity": velocity}
-    figures = {name: draw() for name, draw in diagnosis.plots().items()}
-    parts = (
-        render(name, **shown, figures=figures, is_headed=is_headed)
-        for name in ("title", "row", "finding", "plots")
+    title, row, text = (
+        render(name, **shown, is_headed=is_headed) for name in ("title", "row", "finding")
     )
-    return Section(number, diagnosis.urgency, *parts)
+    figures = {name: draw() for name, draw in diagnosis.plots().items()} if is_drawn else {}
+    plots = render("plots", **shown, figures=figures) if figures else None
+    return Section(number, diagnosis.urgency, title, row, text, plots)
 
 
 @dataclass
 class Report:
-    sections: list[Section] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-    _plotted: list[tuple[tuple[float, ...], int]] = field(default_factory=list)
+    """`sections` are by their number."""
 
-    def add(self, outcome: Section | BrinellError) -> None:
+    sections: dict[int, Section] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, outcome: Section | BrinellError | None) -> None:
         if isinstance(outcome, BrinellError):
             self.failures.append(str(outcome))
-            return
-        # Of equally urgent ones, the later loses its plots first.
-        heapq.heappush(self._plotted, (outcome.urgency, -len(self.sections)))
-        self.sections.append(outcome)
-        if len(self._plotted) > MOST_PLOTTED:
-            self.sections[-heapq.heappop(self._plotted)[1]].plots = None
+        elif outcome:
+            self.sections[outcome.number] = outcome
+
+    @property
+    def most_urgent(self) -> list[int]:
+        """Those that get plots. Of equally urgent ones, the earlier do."""
+        return heapq.nlargest(MOST_PLOTTED, self.sections, key=lambda n: self.sections[n].urgency)
 
     def write(self, path: Path, worklist: Worklist) -> None:
         """Machines are worst first, and so are the points of each."""
-        by_number, jobs = {section.number: section for section in self.sections}, worklist.jobs
+        by_number, jobs = self.sections, worklist.jobs
         points = [
             [by_number[v.number] for v in job.visits if v.number in by_number] for job in jobs
         ]

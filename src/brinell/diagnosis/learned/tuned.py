@@ -37,7 +37,7 @@ def answer_of(
 ) -> Answer:
     """It keeps every part that the shipped judge names, and never clears what that one doubts.
 
-    On a machine that it does not know, it only settles the shipped judge's suspicions.
+    On a machine that it does not know, it has nothing to add.
     """
     if not at.is_judged(measures):
         return Answer(None, reason="The model has no lines to go by.")
@@ -59,8 +59,7 @@ def answer_of(
             return Answer(likeliest, chance)
         own = min(float(measures[at.PROBABILITIES][FAULTS.index(fault)]) for fault in named)
         return Answer("+".join(f for f in FAULTS if f in named), min(own, THRESHOLDS.surest))
-    fits = (is_familiar or parts <= suspected) and (not plain or parts & plain)
-    if parts and is_sure and fits:
+    if parts and is_familiar and is_sure and (not plain or parts & plain):
         return Answer(likeliest, chance)
     if is_familiar and parts and chances.get(NORMAL, 1) < 0.5:
         reason = (

@@ -1,9 +1,6 @@
-"""Replaces the shipped weights.
+"""Replaces the shipped weights."""
 
-It takes the folder in which the simulated machines are kept, and perhaps `lines` or `speed`.
-"""
-
-import sys
+from argparse import ArgumentParser
 from pathlib import Path
 
 from brinell import diagnosis
@@ -13,8 +10,12 @@ from brinell.experiments.judge.rebuilding import rebuild
 from brinell.experiments.judge.speeds import SPEEDS
 
 if __name__ == "__main__":
-    folder, *names = sys.argv[1:]
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="where the simulated machines are kept")
+    parser.add_argument("names", nargs="*", choices=[SPEEDS.name, LINES.name])
+    parser.add_argument("--cluster", metavar="ADDRESS", help="simulate on this Dask scheduler")
+    given = parser.parse_args()
     for lesson in (SPEEDS, LINES):
-        if lesson.name in names or not names:
+        if lesson.name in given.names or not given.names:
             out = Path(diagnosis.__file__).parent / lesson.name / WEIGHTS_FILE
-            rebuild(lesson, Path(folder, lesson.name), out=out)
+            rebuild(lesson, given.folder / lesson.name, out=out, cluster=given.cluster)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from brinell._support.cluster import on_cluster
 from brinell._support.files import atomic
 from brinell._support.progress import track
 from brinell._support.workers import cores, in_workers
@@ -17,7 +18,7 @@ _SHARD = 500
 _SEED = 1
 
 
-def simulate(lesson: Lesson, folder: Path) -> list[Path]:
+def simulate(lesson: Lesson, folder: Path, cluster: str | None = None) -> list[Path]:
     """Writes the shards of examples that `folder` lacks, and returns them all."""
     shards = {
         first: folder / f"{first}.npz"
@@ -25,7 +26,12 @@ def simulate(lesson: Lesson, folder: Path) -> list[Path]:
     }
     missing = [shard for shard in shards.items() if not shard[1].exists()]
     workers = max(min(cores(), len(missing)), 1)
-    written = in_workers(partial(_write_shard, lesson), missing, workers=workers)
+    work = partial(_write_shard, lesson)
+    written = (
+        on_cluster(work, missing, cluster)
+        if cluster
+        else in_workers(work, missing, workers=workers)
+    )
     for _ in track(written, "Simulating", total=len(missing)):
         pass
     return list(shards.values())

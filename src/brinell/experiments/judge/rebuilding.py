@@ -13,9 +13,9 @@ from brinell.experiments.judge.fitting import fit_member
 from brinell.experiments.judge.lesson import Lesson
 
 
-def rebuild(lesson: Lesson, folder: Path, *, out: Path) -> None:
+def rebuild(lesson: Lesson, folder: Path, *, out: Path, cluster: str | None = None) -> None:
     """The simulated machines are kept in `folder`, so that the same call resumes."""
-    fit = partial(fit_member, lesson=lesson, shards=simulate(lesson, folder))
+    fit = partial(fit_member, lesson=lesson, shards=simulate(lesson, folder, cluster))
     fitted = in_workers(fit, range(lesson.members), workers=min(cores(), lesson.members))
     members = list(track(fitted, "Training", total=lesson.members))
     stacked = {name: np.array([m[name] for m in members], np.float16) for name in members[0]}

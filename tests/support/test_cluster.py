@@ -1,0 +1,40 @@
+import os
+import signal
+
+import numpy as np
+
+import brinell
+from tests.helpers.signals import HEALTHY, OUTER, RATE, RPM
+
+
+def test_an_archive_gives_the_local_results_though_a_worker_dies(tmp_path, monkeypatch):
+    import distributed
+
+    def read(path):
+        """The first worker to reach the fifth file dies of it."""
+        if (
+            path.stem == "5"
+            and os.getpid() != parent
+            and not (killed := tmp_path / "killed").exists()
+        ):
+            killed.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return np.fromfile(path)
+
+    (tmp_path / "files").mkdir()
+    for number in range(12):
+        (OUTER if number > 5 else HEALTHY).tofile(tmp_path / f"files/{number}.raw")
+    parent, options = os.getpid(), {"rate": RATE, "rpm": RPM, "bearing": "6205"}
+    brinell.register_reader(".raw", read)
+    local = [one.to_dict() for one in brinell.diagnose(tmp_path / "files", jobs=1, **options)]
+    events = brinell.trend(tmp_path / "files", jobs=1, **options).events
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        options["cluster"] = cluster.scheduler_address
+        assert brinell.trend(tmp_path / "files", **options).events == events != []
+        # The workers began in another folder.
+        monkeypatch.chdir(tmp_path)
+        found = brinell.diagnose("files", **options)
+    assert (tmp_path / "killed").exists()
+    assert [one.to_dict() | {"file": str(tmp_path / one.file)} for one in found] == local
