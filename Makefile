@@ -5,13 +5,16 @@ BASE_BIN := .venv-base/bin
 UV := $(BIN)/uv --quiet
 INSTALL := $(UV) pip install --constraint constraints.txt --python
 
-.PHONY: bench demo judge lint test wheel
+.PHONY: bench demo docs judge lint test wheel
 
 demo: .venv/installed
 	rm -rf build/demo
 	$(BIN)/brinell demo -o build/demo
 
-test: lint .venv-base/installed wheel
+docs: .venv/installed
+	$(BIN)/zensical build --strict
+
+test: lint docs .venv-base/installed wheel
 	$(INSTALL) .venv-base --reinstall --no-deps dist/brinell-*.whl
 	BRINELL_BASE_PYTHON=$(CURDIR)/$(BASE_BIN)/python $(BIN)/pytest --numprocesses 2
 

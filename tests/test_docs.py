@@ -30,7 +30,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These take public data and hours, so only their options are checked.
 MEASUREMENTS = ("results.md", "mge-resnet.md", "mtfl-net.md")
 # The names under which a page has its reader save a block.
-SAVED_AS = {"machines.md": {"toml": "hoist.toml", "csv": "route.csv"}}
+SAVED_AS = {p: {"toml": "hoist.toml", "csv": "route.csv"} for p in ("machines.md", "tutorial.md")}
 SHORTER = {"train": "--epochs 2", "prune": "--epochs 1", "compare": "--epochs 1 --seeds 1 --jobs 1"}
 
 
@@ -92,7 +92,7 @@ def run_page(readers_files, tmp_path, monkeypatch, command, service, request):
 
 @pytest.mark.parametrize(
     "page",
-    [p for p in PAGES[1:] if blocks(p, "sh", "python") and p.name != "plug-ins.md"],
+    [p for p in PAGES[1:] if blocks(p, "sh", "python") and p.stem not in ("plug-ins", "tutorial")],
     ids=lambda p: p.stem,
 )
 def test_the_examples_run(page, run_page):
@@ -121,6 +121,19 @@ def test_the_machine_page_shows_the_finding_and_every_key(run_page):
     assert blocks(page, "text")[0][1].strip() in printed[0]
     keys = {*KEYS, *(f.name for kind in (brinell.Shaft, brinell.Sensor) for f in fields(kind))}
     assert keys <= set(re.findall(r"`(\w+)`", page.read_text("utf-8")))
+
+
+def test_the_tutorial_goes_as_it_says(run_page):
+    page = ROOT / "docs/tutorial.md"
+    _, (route, trend, repaired) = run_page(page)
+    assert blocks(page, "text")[0][1].strip() in route
+    assert "Alarms: 1." in trend and ": worse on" in trend
+    assert repaired.startswith("Condition: good") and "Ann Lee" in repaired
+
+
+def test_the_api_reference_has_every_public_name():
+    listed = re.findall(r"(?m)^::: brinell\.(\w+)", (ROOT / "docs/api.md").read_text("utf-8"))
+    assert sorted(listed) == sorted(brinell.__all__)
 
 
 def test_the_formats_page_lists_every_reading_option():
