@@ -9,7 +9,7 @@ import numpy as np
 from brinell.training import Run
 from brinell.views import learning
 from brinell.views.charts import Panel
-from brinell.views.results import remarks, table_of
+from brinell.views.results import remarks, table_with_notes
 from brinell.views.score import confusion
 from brinell.views.study import write_study
 
@@ -28,7 +28,8 @@ def write_comparison(
     embeddings: Mapping[tuple[str, str], learning.Embedding],
 ) -> None:
     """`embeddings` are by model and data."""
-    table, caveats = table_of(results.rows), remarks(results)
+    table, notes = table_with_notes(results.rows)
+    caveats = [*remarks(results), *notes]
     if any(row.simulated for row in results.rows):
         caveats.append("The data is simulated.")
     drawn: list[Panel] = []

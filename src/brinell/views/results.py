@@ -25,11 +25,9 @@ def remarks(results: "Results") -> list[str]:
 
 def blocks(results: "Results") -> Blocks:
     yield results.title + (" (simulated data)" if any(r.simulated for r in results.rows) else "")
-    # Notes are too long for a terminal's table, so they stand below it.
-    notes = list(dict.fromkeys(row.plain_note for row in results.rows if row.note))
-    marks = [f"({notes.index(row.plain_note) + 1})" if row.note else "" for row in results.rows]
-    yield table_of([replace(r, note=mark) for r, mark in zip(results.rows, marks, strict=True)])
-    yield from (f"({place}) {note}" for place, note in enumerate(notes, 1))
+    table, notes = table_with_notes(results.rows)
+    yield table
+    yield from notes
     if recalls := results.recalls:
         labels = next(iter(recalls.values()))
         rows: list[list[str | Number]] = [
@@ -38,6 +36,14 @@ def blocks(results: "Results") -> Blocks:
         yield Table(["recall of", *recalls], rows)
     yield from remarks(results)
     yield f"Written: {results.table}, {results.report}"
+
+
+def table_with_notes(rows: Sequence["ResultRow"]) -> tuple[Table, list[str]]:
+    """Notes are too long for a cell, so the table only numbers them."""
+    notes = list(dict.fromkeys(row.plain_note for row in rows if row.note))
+    marks = [f"({notes.index(row.plain_note) + 1})" if row.note else "" for row in rows]
+    table = _table_of([replace(row, note=mark) for row, mark in zip(rows, marks, strict=True)])
+    return table, [f"({place}) {note}" for place, note in enumerate(notes, 1)]
 
 
 def plots(results: "Results") -> Plots:
@@ -53,7 +59,7 @@ def _accuracies(results: "Results") -> Figure:
     return learning.accuracies(bars)
 
 
-def table_of(rows: Sequence["ResultRow"]) -> Table:
+def _table_of(rows: Sequence["ResultRow"]) -> Table:
     """Of the columns that hold anything."""
 
     def accuracy(mean: float | None, deviation: float | None, *, otherwise: str = "") -> Number:
