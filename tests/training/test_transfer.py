@@ -10,6 +10,7 @@ import torch
 import brinell
 from brinell import BrinellError, BrinellWarning, Run
 from brinell.training.adaptation import Alignment
+from brinell.training.fitting import Fitting
 from tests.helpers.signals import RATE as STRUCK_RATE
 from tests.helpers.signals import RPM, struck
 from tests.helpers.tones import RATE, TONES, tone
@@ -47,15 +48,37 @@ def test_adabn_undoes_another_sensors_gain(tones, tmp_path):
 def test_the_network_gets_the_opposite_of_the_critics_gradient(tone_run):
     alignment = Alignment("dann", Run.open(tone_run).network)
     both = torch.randn(8, alignment.critic[0].in_features, requires_grad=True)
-    (reversed_,) = torch.autograd.grad(alignment(both[:4], both[4:], done=10), both)
+    (reversed_,) = torch.autograd.grad(
+        alignment(both[:4], both[4:], torch.zeros(8, 3), done=10), both
+    )
     loss = torch.nn.BCEWithLogitsLoss()(alignment.critic(both)[:, 0], torch.arange(8.0) // 4)
     torch.testing.assert_close(reversed_, -torch.autograd.grad(loss, both)[0])
 
 
+def test_a_class_that_the_target_lacks_comes_to_count_for_nothing(tone_run):
+    alignment = Alignment("dann", Run.open(tone_run).network)
+    for _ in range(400):
+        counts = alignment._counts(torch.eye(3), torch.eye(3)[:1])
+    assert counts.tolist() == pytest.approx([3, 0, 0, 1], abs=0.01)
+
+
+def test_adaptation_resumes_to_the_same_weights(tones, tmp_path, monkeypatch):
+    options = {"model": "compact", "epochs": 3, "adapt_to": tones}
+    brinell.train(tones, tmp_path / "whole", **options)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        train_epoch = Fitting.train_epoch
+        patch.setattr(
+            Fitting, "train_epoch", lambda own, n: train_epoch(own, n) if n < 2 else 1 / 0
+        )
+        brinell.train(tones, tmp_path / "cut", **options)
+    brinell.train(tones, tmp_path / "cut", **options)
+    assert Run.open(tmp_path / "cut").weights_digest == Run.open(tmp_path / "whole").weights_digest
+
+
 def test_coral_compares_covariances(tone_run):
     coral, source = Alignment("coral", Run.open(tone_run).network), torch.randn(50, 4)
-    assert coral(source, source + 3, done=10) == pytest.approx(0, abs=1e-8)
-    assert coral(source, 2 * source, done=10) == pytest.approx(3**2 / (1 + 4**2))
+    assert coral(source, source + 3, None, done=10) == pytest.approx(0, abs=1e-8)
+    assert coral(source, 2 * source, None, done=10) == pytest.approx(3**2 / (1 + 4**2))
 
 
 def test_compare_tests_every_protocol_on_stretches_that_none_has_learned(tones, tmp_path):

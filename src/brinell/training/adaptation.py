@@ -22,6 +22,8 @@ from brinell.training.feed import Feed
 Method = Literal["adabn", "coral", "dann"]
 METHODS: tuple[Method, ...] = get_args(Method)
 _CRITIC_WIDTH = 128
+# The classes' shares are a running mean over about fifty steps.
+_SHARE_OF_A_STEP = 0.02
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Target:
 class Alignment(nn.Module):
     """A loss that falls as the embeddings of the two machines become alike."""
 
+    shares: Tensor
+
     def __init__(self, method: Method, network: Network[Any]) -> None:
         super().__init__()
         with torch.no_grad():
@@ -53,8 +57,15 @@ class Alignment(nn.Module):
         )
         self.critic = nn.Sequential(*layers).to(embeddings.device) if method == "dann" else None
 
-    def forward(self, source: Tensor, target: Tensor, done: float) -> Tensor:
-        """It sets in as training goes on, since the first embeddings mean nothing."""
+        self.register_buffer(
+            "shares", embeddings.new_full((2, network.classes), 1 / network.classes)
+        )
+
+    def forward(self, source: Tensor, target: Tensor, logits: Tensor, done: float) -> Tensor:
+        """It sets in as training goes on, since the first embeddings mean nothing.
+
+        `logits` are those of the source's windows, and then of the target's.
+        """
         weight = 2 / (1 + math.exp(-10 * done)) - 1
         if self.critic is None:
             ours, theirs = (torch.atleast_2d(torch.cov(one.T)) for one in (source, target))
@@ -65,4 +76,14 @@ class Alignment(nn.Module):
         # The critic learns to tell the machines apart, and the network gets the opposite gradient.
         reversed_ = (1 + weight) * both.detach() - weight * both
         is_target = (torch.arange(len(both), device=both.device) >= len(source)).float()
-        return functional.binary_cross_entropy_with_logits(self.critic(reversed_)[:, 0], is_target)
+        counts = self._counts(*logits.detach().softmax(dim=1).split([len(source), len(target)]))
+        verdicts = self.critic(reversed_)[:, 0]
+        return functional.binary_cross_entropy_with_logits(verdicts, is_target, counts)
+
+    def _counts(self, source: Tensor, target: Tensor) -> Tensor:
+        """A source window counts by how common its class seems to be in the target.
+
+        Else a class that is rare there would draw the windows of others to itself.
+        """
+        self.shares.lerp_(torch.stack([source.mean(dim=0), target.mean(dim=0)]), _SHARE_OF_A_STEP)
+        return torch.cat([source @ (self.shares[1] / self.shares[0]), target.new_ones(len(target))])

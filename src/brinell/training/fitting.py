@@ -197,7 +197,7 @@ class Fitting:
         theirs, count = tensors(next(unlabelled), self.network), len(next(iter(inputs.values())))
         both = {kind: torch.cat([values, theirs[kind]]) for kind, values in inputs.items()}
         logits, embeddings = embedded(self.network, both, bfloat16=self.bfloat16)
-        return logits[:count], self.alignment(embeddings[:count], embeddings[count:], done)
+        return logits[:count], self.alignment(embeddings[:count], embeddings[count:], logits, done)
 
     def _loss(self, inputs: dict[Kind, Tensor], logits: Tensor, targets: Tensor) -> Tensor:
         loss = functional.cross_entropy(
