@@ -86,6 +86,13 @@ def test_on_another_machine_it_says_what_the_shipped_judge_says(tuned, state):
     assert diagnose(samples, model=tuned).verdict == diagnose(samples).verdict
 
 
+def test_only_a_machine_that_it_knows_is_taken_to_have_its_bearing(tuned):
+    samples = of_state("normal", 83)
+    with pytest.warns(brinell.BrinellWarning, match="No bearing is given"):
+        assert diagnose(samples, bearing=None, model=tuned).verdict == "normal"
+    assert diagnose(100 * samples, bearing=None, model=tuned).verdict == "uncertain"
+
+
 def test_a_nameplates_speed_serves(tuned):
     found = diagnose(of_state("inner", 79), rpm=1520, model=tuned)
     assert found.verdict == found.learned.verdict == "inner"

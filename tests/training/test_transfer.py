@@ -156,6 +156,6 @@ def test_label_folders_carry_bearings_and_evaluate_reads_as_the_run_did(tmp_path
             np.save(folder / "1.npy", np.c_[tone(label, seed=seed), tone("low", seed=9)])
     reading = {"rate": RATE, "channel": "ch1"}
     assert brinell.train(tmp_path / "a", tmp_path / "run", epochs=10, **reading).split == "bearing"
-    with pytest.warns(BrinellWarning, match="taken from the run: rate=8000"):
+    with pytest.warns(BrinellWarning, match="taken from the run: rate 8000.*; channel ch1"):
         score = brinell.evaluate(tmp_path / "run", tmp_path / "new")
     assert score.accuracy == 1 and "these bearings are new" in score.caveat

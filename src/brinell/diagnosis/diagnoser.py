@@ -129,11 +129,13 @@ class Diagnoser:
         )
 
     def _with_assumed_bearing(self, analysis: Analysis) -> Analysis:
+        """Only a machine that the model knows is taken to have the bearing that it was taught."""
         if self.model is None or self._measures != "lines" or analysis.machine.mounts:
             return analysis
-        from brinell.diagnosis.learned.windows import assumed_orders
+        from brinell.diagnosis.learned import tuned, windows
 
-        if (orders := assumed_orders(self.model.card.inputs)) is None:
+        card = self.model.card
+        if not (tuned.knows(card, analysis) and (orders := windows.assumed_orders(card.inputs))):
             return analysis
         return replace(analysis, machine=analysis.machine.with_bearings(bearings_of(orders)))
 

@@ -186,9 +186,7 @@ def _read_like(
 
 
 def _spoken(options: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{option(name)} {value}".replace("= ", "=") for name, value in options.items()
-    )
+    return "; ".join(f"{name} {', '.join(map(str, np.ravel(v)))}" for name, v in options.items())
 
 
 def corpus_of(run: Run, data: Data | None = None) -> Corpus:

@@ -59,10 +59,14 @@ def line_measures(
     measures[PROBABILITIES] = [physical.probabilities.get(fault, 0) for fault in FAULTS]
     measures[HEIGHTS] = [physical.heights.get(fault, 0) for fault in FAULTS]
     measures[STANDINGS] = [_standing(physical, fault) for fault in FAULTS]
+    measures[SPECTRUM] = spectrum_of(channels, speed, rate=rate)
+    return measures[None]
+
+
+def spectrum_of(channels: Sequence[Channel], speed: Speed, *, rate: float) -> FloatArray:
     bands = bands_of("lines", rate)
     powers = [_powers(c, speed, bands)[0] for c in channels] or [np.zeros(len(bands))]
-    measures[SPECTRUM] = _decibels(np.mean(powers, axis=0))
-    return measures[None]
+    return _decibels(np.mean(powers, axis=0))
 
 
 def level_measures(channels: Sequence[Channel], speed: Speed | None, *, rate: float) -> FloatArray:

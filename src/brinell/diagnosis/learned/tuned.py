@@ -15,7 +15,7 @@ from brinell.diagnosis.learned.measures import Standing, bands_of, line_measures
 from brinell.diagnosis.lines import LineJudgement
 from brinell.diagnosis.speed import Speed
 from brinell.diagnosis.thresholds import THRESHOLDS
-from brinell.inference import Classifier, Limits
+from brinell.inference import Classifier, Limits, ModelCard
 from brinell.inference.drivers import Driver, margins
 from brinell.machine import FAULTS, NORMAL, PARTS, Mount, faults_in
 
@@ -53,7 +53,7 @@ def answer_of(
         return Answer(None, reason=f"The lines point to {part}, which the model was not taught.")
     likeliest = max(chances, key=chances.__getitem__)
     parts, chance = set(faults_in(likeliest)), min(chances[likeliest], THRESHOLDS.surest)
-    is_familiar, is_sure = _is_familiar(measures, limits), chance >= THRESHOLDS.taught
+    is_familiar, is_sure = _is_familiar(measures[at.SPECTRUM], limits), chance >= THRESHOLDS.taught
     if named:
         if parts > named and is_familiar and is_sure:
             return Answer(likeliest, chance)
@@ -96,7 +96,7 @@ def tuned_judgement(
         sees_beyond_lines=True,
         closest=closest,
         votes={closest: 1},
-        unfamiliar_windows=int(not _is_familiar(measures[0], card.limits)),
+        unfamiliar_windows=int(not _is_familiar(measures[0, at.SPECTRUM], card.limits)),
         window_seconds=None,
         channels=analysis.channels,
         drivers=_drivers(model, measures[0], closest, physical) if is_explained else (),
@@ -118,8 +118,14 @@ def _findings(
             yield replace(new, component=place.component, shaft=place.shaft)
 
 
-def _is_familiar(measures: FloatArray, limits: Limits) -> bool:
-    return bool(limits.is_near(limits.distances(measures[None, at.SPECTRUM]))[0])
+def knows(card: ModelCard, analysis: Analysis) -> bool:
+    """Whether the recording's spectrum is like one of the model's examples."""
+    spectrum = at.spectrum_of(analysis.live_channels, analysis.speed, rate=card.inputs.rate)
+    return _is_familiar(spectrum, card.limits)
+
+
+def _is_familiar(spectrum: FloatArray, limits: Limits) -> bool:
+    return bool(limits.is_near(limits.distances(spectrum[None]))[0])
 
 
 def _drivers(
