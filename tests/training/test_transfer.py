@@ -45,6 +45,13 @@ def test_adabn_undoes_another_sensors_gain(tones, tmp_path):
         brinell.prune(tmp_path / "adapted", tmp_path / "small")
 
 
+def test_adapting_to_another_kind_of_machine_earns_no_answers(tones, tmp_path):
+    foreign = np.random.default_rng(0).normal(size=3 * RATE).cumsum()
+    with pytest.warns(BrinellWarning, match="another kind of machine"):
+        brinell.train(tones, tmp_path, model="compact", epochs=2, adapt_to=[foreign], rate=RATE)
+    assert brinell.diagnose(foreign, rate=RATE, model=tmp_path).verdict == "uncertain"
+
+
 def test_the_network_gets_the_opposite_of_the_critics_gradient(tone_run):
     alignment = Alignment("dann", Run.open(tone_run).network)
     both = torch.randn(8, alignment.critic[0].in_features, requires_grad=True)

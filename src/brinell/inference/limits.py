@@ -16,6 +16,7 @@ _MOST_PROTOTYPES = 128
 _LEAST_RADIUS_DB = 6.0
 _RADIUS_MARGIN = 1.25
 _SPEED_MARGIN = 0.1
+_MOSTLY = 0.8
 _FAINT_SNR, _SNR_STEP = 45.0, 2.0
 # The bands of one window of white noise lie within this many dB.
 _LEVEL_DB = 8.0
@@ -65,6 +66,11 @@ class Limits(Settings):
 
     def is_near(self, distances: FloatArray) -> BoolArray:
         return distances <= (self.radius or np.inf)
+
+    def is_alike_but_for_gain(self, signatures: FloatArray) -> bool:
+        """Whether most of these would be familiar, were they as loud as the training data."""
+        shapes = (s - s.mean(axis=1, keepdims=True) for s in (signatures, self._prototypes))
+        return bool(self.is_near(_distances(*shapes)).mean() > _MOSTLY)
 
     def speed_is_known(self, rpm: FloatArray) -> BoolArray:
         """False where the speed is outside training's. An unknown one (NaN) is not."""

@@ -1,6 +1,7 @@
 """Calibrates a network on the validation part, and scores it on given windows."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from brinell.datasets import Corpus, Split, Windows
 from brinell.datasets.corpus import by_recording
 from brinell.diagnosis.learned.healthy import doubt_of
 from brinell.diagnosis.learned.tuned import answer_of
+from brinell.errors import option, warn
 from brinell.inference import Limits, Signature, fit_limits, is_decided
 from brinell.inference.limits import prototypes_of
 from brinell.models import Network, OnMeasures, Recipe, gflops, parameter_count
@@ -28,22 +30,35 @@ _SAME_MACHINE_DB = 3.0
 def calibrate(
     network: Network[Any], feed: Feed, split: Split, recipe: Recipe, target: Target | None = None
 ) -> Limits:
-    """A model that was adapted to a `target` knows that machine's spectra and speeds too."""
+    """A model that was adapted to a `target` knows its spectra and speeds too, if it is alike."""
     if isinstance(network, OnMeasures):
         return _limits_on_measures(network)
-    train, validation = split.train.array, split.validation.array
+    corpus, train, validation = feed.corpus, split.train.array, split.validation.array
     signature = Signature()
-    known = [(feed.corpus, train), *([(target.feed.corpus, target.part.array)] if target else [])]
-    speeds = [feed.corpus.rpm(validation), *(corpus.rpm(windows) for corpus, windows in known)]
-    limits = fit_limits(
+    known, speeds = _signatures(signature, corpus, train), corpus.rpm(np.r_[train, validation])
+    fit = partial(
+        fit_limits,
         signature,
-        train=np.concatenate([_signatures(signature, *some) for some in known]),
-        train_recordings=np.concatenate([2 * w[:, 0] + n for n, (_, w) in enumerate(known)]),
-        train_rpm=np.concatenate(speeds),
-        validation=_signatures(signature, feed.corpus, validation),
+        validation=_signatures(signature, corpus, validation),
         logits=logits_of(network, feed, validation),
-        targets=feed.corpus.targets(validation),
+        targets=corpus.targets(validation),
     )
+    limits = fit(train=known, train_recordings=train[:, 0], train_rpm=speeds)
+    if target and not network.carries_over:
+        windows = target.part.array
+        theirs = _signatures(signature, target.feed.corpus, windows)
+        if limits.is_alike_but_for_gain(theirs):
+            limits = fit(
+                train=np.r_[known, theirs],
+                train_recordings=np.r_[train[:, 0], -1 - windows[:, 0]],
+                train_rpm=np.r_[speeds, target.feed.corpus.rpm(windows)],
+            )
+        else:
+            warn(
+                "The recordings to adapt to are of another kind of machine, where adaptation "
+                "seldom helps. A diagnosis of them will be uncertain. Label a few, and go on "
+                f"from this run with {option('parent', flag='--from')}."
+            )
     if network.carries_over:
         return limits.changed({"radius": None, "rpm": None})
     return (
