@@ -1,11 +1,12 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+EXTRAS := train,baselines,cluster,datasets,formats,monitor
 BASE_BIN := .venv-base/bin
 # uv unpacks PyTorch's gigabytes in a fraction of pip's time.
 UV := $(BIN)/uv --quiet
 INSTALL := $(UV) pip install --constraint constraints.txt --python
 
-.PHONY: bench demo docs judge lint test wheel
+.PHONY: bench demo docs judge lint oldest test wheel
 
 demo: .venv/installed
 	rm -rf build/demo
@@ -17,6 +18,13 @@ docs: .venv/installed
 test: lint docs .venv-base/installed wheel
 	$(INSTALL) .venv-base --reinstall --no-deps dist/brinell-*.whl
 	BRINELL_BASE_PYTHON=$(CURDIR)/$(BASE_BIN)/python $(BIN)/pytest --numprocesses 2
+
+# The tests, with the lowest version of each library that pyproject.toml allows.
+oldest: $(BIN)/uv
+	$(PYTHON) -m venv --clear .venv-oldest
+	$(UV) pip install --python .venv-oldest --resolution lowest-direct --editable '.[$(EXTRAS)]'
+	$(UV) pip install --python .venv-oldest --editable '.[$(EXTRAS),dev]'
+	.venv-oldest/bin/pytest --numprocesses 2
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -46,7 +54,7 @@ $(BIN)/uv: .python-version
 	$(BIN)/pip --quiet --disable-pip-version-check install uv
 
 .venv/installed: $(BIN)/uv pyproject.toml constraints.txt
-	$(INSTALL) .venv --editable '.[train,baselines,cluster,datasets,formats,monitor,dev]'
+	$(INSTALL) .venv --editable '.[$(EXTRAS),dev]'
 	touch $@
 
 .venv/bench-installed: .venv/installed
