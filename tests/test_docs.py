@@ -111,6 +111,7 @@ def test_the_onnx_example_runs_the_default_model(readers_files, tmp_path, monkey
 
 def test_the_readme_runs_as_written(run_page):
     _, printed = run_page(PAGES[0])
+    assert printed[1].startswith(blocks(PAGES[0], "text")[0][1])
     verdicts = [text for text in printed if "(confidence" in text]
     assert len(verdicts) >= 2 and all(": outer (confidence" in text for text in verdicts)
 
