@@ -91,13 +91,13 @@ CASES = (
     ),
     Case(
         "train, the default model",
-        ("a small fleet", "ten times as large"),
+        ("16 of 5 s", "16 of 50 s"),
         "train {data} -o {out}",
         "train({data}, {out})",
     ),
     Case(
         "train healthy",
-        ("a small fleet", "ten times as large"),
+        ("4 of 5 s", "4 of 50 s"),
         "train {data} -o {out} --states normal",
         "train({data}, {out}, states=['normal'])",
     ),
