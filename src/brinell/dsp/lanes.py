@@ -1,7 +1,7 @@
-"""A Numba type for 32 float32 values that are computed side by side in vector registers.
+"""A Numba type for eight float32 values that are computed side by side in a vector register.
 
-A sweep that carries state from sample to sample is beyond the compiler's own vectoriser.
-With this type it is written once, as scalar arithmetic, and LLVM maps it to any processor.
+Gathering extrema, and looking up each sample's piece of a spline, are beyond the compiler's own
+vectoriser. With this type they are written once, and LLVM maps them to any processor.
 """
 
 import operator
@@ -16,9 +16,9 @@ from numba.extending import models, overload, register_model
 # Callers leave out an intrinsic's first argument, which its annotations cannot express.
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
-LANES = 32
+LANES = 8
 _FLOATS, _BITS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(1), LANES)
-_INDEX = ir.IntType(32)
+_BYTES, _INDEX = ir.VectorType(ir.IntType(8), LANES), ir.IntType(32)
 
 
 class _Vector(types.Type):
@@ -87,12 +87,11 @@ def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
 
 
 @intrinsic
-def any_lane(_: Any, mask: Any) -> Any:
-    def build(builder: Any, bits: Any) -> Any:
-        whole = ir.IntType(LANES)
-        return builder.icmp_unsigned("!=", builder.bitcast(bits, whole), whole(0))
-
-    return _emitter(types.boolean, build)(mask)
+def pattern(_: Any, mask: Any) -> Any:
+    """A mask as a number from 0 to 255, with the first lane as its lowest bit."""
+    return _emitter(types.uint8, lambda builder, bits: builder.bitcast(bits, ir.IntType(LANES)))(
+        mask
+    )
 
 
 @intrinsic
@@ -108,25 +107,44 @@ def total(_: Any, lanes: Any) -> Any:
     return _emitter(types.float32, build)(lanes)
 
 
-def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    data = cgutils.create_struct_proxy(signature.args[0])(context, builder, values[0]).data
-    return builder.gep(builder.bitcast(data, _FLOATS.as_pointer()), [values[1]])
+def _address(context: Any, builder: Any, kind: Any, element: Any, vector: Any) -> Any:
+    array, index = element
+    data = cgutils.create_struct_proxy(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
 
 
 @intrinsic
-def load(_: Any, array: Any, row: Any) -> Any:
-    """Row `row` of a contiguous float32 array of (rows, LANES)."""
+def load(_: Any, array: Any, first: Any) -> Any:
+    """Eight values of a contiguous float32 array. Nothing checks that they lie within it."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_row(context, builder, signature, values), align=4)
+        return builder.load(_address(context, builder, array, values, _FLOATS), align=4)
 
     return _floats(array, types.intp), emit
 
 
 @intrinsic
-def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
+def store(_: Any, array: Any, first: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _row(context, builder, signature, values), align=4)
+        builder.store(values[2], _address(context, builder, array, values[:2], _FLOATS), align=4)
         return context.get_dummy_value()
 
     return types.none(array, types.intp, lanes), emit
+
+
+@intrinsic
+def shuffled(_: Any, lanes: Any, table: Any, row: Any) -> Any:
+    """The lanes that a row of `table` names. That is a contiguous uint8 array, eight wide."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = builder.mul(values[2], values[2].type(LANES))
+        address = _address(context, builder, table, (values[1], first), _BYTES)
+        # In this form LLVM keeps the row whole, and makes one instruction of the loop below.
+        sources = builder.zext(builder.load(address, align=1), ir.VectorType(_INDEX, LANES))
+        result = _FLOATS(None)
+        for lane in map(_INDEX, range(LANES)):
+            value = builder.extract_element(values[0], builder.extract_element(sources, lane))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    return _floats(lanes, table, types.intp), emit

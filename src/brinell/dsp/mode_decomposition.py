@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from brinell._support.arrays import FloatArray
-from brinell.dsp.lanes import LANES
 from brinell.dsp.sifting import summed_modes
 from brinell.errors import BrinellError
 
 STOPPING_TOLERANCE = 1e-4
 MOST_SIFTS = 100
 MOST_SAMPLES = 1 << 20
+_TRIALS_A_TASK = 25
 
 
 def eemd(
@@ -50,9 +50,9 @@ def eemd(
 
     def group_sum(task: tuple[int, int]) -> Any:
         row, first = task
-        return summed_modes(scaled[row], noises[first : first + LANES], int(imfs), *rule)
+        return summed_modes(scaled[row], noises[first : first + _TRIALS_A_TASK], int(imfs), *rule)
 
-    tasks = list(itertools.product(range(len(rows)), range(0, trials, LANES)))
+    tasks = list(itertools.product(range(len(rows)), range(0, trials, _TRIALS_A_TASK)))
     result = np.zeros((len(rows), imfs, samples), np.float32)
     # Asking Numba for its threads would start its OpenMP, which resets PyTorch's number of them.
     workers = min(threads or numba.config.NUMBA_NUM_THREADS, len(tasks))  # type: ignore[attr-defined]

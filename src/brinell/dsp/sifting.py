@@ -1,9 +1,8 @@
-"""The compiled heart of EEMD: empirical mode decomposition of 32 trials at once.
+"""The compiled heart of EEMD: empirical mode decomposition, eight samples at a time.
 
 Each sift fits natural cubic splines through the maxima and through the minima, and subtracts
 their mean. Both ends are knots too, at the end sample or the nearest extremum, whichever lies
-further out. The splines' tridiagonal systems are eliminated in one sweep forward over the samples,
-and solved and evaluated in one sweep back. Every lane runs every step; masks replace branches.
+further out. The knots of both splines lie in one list, so that one system gives all their bends.
 """
 
 from collections.abc import Callable
@@ -14,128 +13,154 @@ import numba
 import numpy as np
 
 from brinell._support.arrays import FloatArray
-from brinell.dsp.lanes import LANES, any_lane, full, load, store, total, where
+from brinell.dsp.lanes import LANES, full, load, pattern, shuffled, store, total, where
 
 Lanes = Any
-# What the forward sweep leaves at each knot, about the segment that ends there.
-_LENGTH, _SLOPE, _FACTOR, _OFFSET, _FIELDS = 0, 1, 2, 3, 4
-_CACHE_LINE = 64
+# Three arrays with a value for each knot. As a system they are each row's factor for the knot
+# before, its factor for the knot after, and its right side. The diagonal is one.
+Triple = tuple[FloatArray, FloatArray, FloatArray]
+# Each array begins and ends with spare room, so that no loop needs a special case for its ends.
+_FIRST = LANES
+_ROOM = 6 * LANES
+
+# Tables with a row for each pattern of extrema among eight samples.
+_IS_EXTREMUM = np.arange(1 << LANES)[:, None] >> np.arange(LANES) & 1
+_EXTREMA_FIRST = np.argsort(1 - _IS_EXTREMUM, axis=1, kind="stable").astype(np.uint8)
+_PLACES = _EXTREMA_FIRST.astype(np.float32)
+_EXTREMA_SO_FAR = (_IS_EXTREMUM.cumsum(axis=1) % LANES).astype(np.uint8)
+_EXTREMA = _IS_EXTREMUM.sum(axis=1)
+
+_inlined = numba.njit(forceinline=True, error_model="numpy")
 
 
-@numba.njit(forceinline=True)
-def _extrema(before: Lanes, here: Lanes, after: Lanes) -> tuple[Lanes, Lanes]:
-    return (here > before) & (here >= after), (before > here) & (after >= here)
-
-
-@numba.njit(forceinline=True)
-def _pick(mask: Lanes, yes: Any, no: Any) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    return (
-        where(mask, yes[0], no[0]),
-        where(mask, yes[1], no[1]),
-        where(mask, yes[2], no[2]),
-        where(mask, yes[3], no[3]),
-    )
-
-
-@numba.njit(forceinline=True)
-def _eliminate(knot: Any, time: Lanes, value: Lanes) -> tuple[Any, Any]:
-    """From one knot to the next: the new knot's state, and the segment between them.
-
-    With m a sixth of the curvature, m[left] = offset - factor * m[right].
-    """
-    last_time, last_value, diagonal, right_side = knot
-    length = time - last_time
-    slope = (value - last_value) / length
-    twice = length + length
-    inverse = 1.0 / (diagonal + twice)
-    offset = (slope - right_side) * inverse
-    state = (time, value, twice - length * length * inverse, slope + length * offset)
-    return state, (length, slope, length * inverse, offset)
-
-
-@numba.njit(forceinline=True)
-def _substitute(segment: Any, value: Lanes, bend: Lanes) -> tuple[Any, Lanes]:
-    """The cubic in the distance left of a knot, and the m of the knot before it."""
-    length, slope, factor, offset = segment
-    left = offset - factor * bend
-    return (value, slope + length * (bend + bend + left), 3.0 * bend, (left - bend) / length), left
-
-
-@numba.njit(forceinline=True)
-def _evaluate(cubic: Any, distance: Lanes) -> Lanes:
-    return cubic[0] + distance * (distance * (cubic[2] + distance * cubic[3]) - cubic[1])
-
-
-@numba.njit(forceinline=True)
-def _left_ends(signal: FloatArray) -> tuple[Lanes, Lanes]:
-    top = bottom = first = load(signal, 0)
-    lacks_top = lacks_bottom = full(1.0)
-    for i in range(1, len(signal) - 1):
-        here = load(signal, i)
-        is_top, is_bottom = _extrema(load(signal, i - 1), here, load(signal, i + 1))
-        top = where(is_top & (lacks_top > 0.0) & (here > first), here, top)
-        bottom = where(is_bottom & (lacks_bottom > 0.0) & (first > here), here, bottom)
-        lacks_top, lacks_bottom = where(is_top, 0.0, lacks_top), where(is_bottom, 0.0, lacks_bottom)
-        if not any_lane(lacks_top + lacks_bottom > 0.0):
-            break
-    return top, bottom
-
-
-@numba.njit(forceinline=True)
-def _sweep_forward(signal: FloatArray, segments: FloatArray) -> tuple[Any, Any, Lanes]:
-    """The last knot of each envelope, and the number of extrema."""
-    top, bottom = _left_ends(signal)
-    zero = full(0.0)
-    # An infinite diagonal makes the first knot's curvature zero: the natural end.
-    upper, lower = (zero, top, full(np.inf), zero), (zero, bottom, full(np.inf), zero)
-    before, here, time, count = load(signal, 0), load(signal, 1), zero, zero
-    for i in range(1, len(signal) - 1):
-        after, time = load(signal, i + 1), time + 1.0
-        is_top, is_bottom = _extrema(before, here, after)
-        # No sample is both a maximum and a minimum, so one elimination serves both envelopes.
-        knot, (length, slope, factor, offset) = _eliminate(_pick(is_top, upper, lower), time, here)
-        upper, lower = _pick(is_top, knot, upper), _pick(is_bottom, knot, lower)
-        side = where(is_top, 1.0, where(is_bottom, -1.0, 0.0))
-        count = count + side * side
-        store(segments, _FIELDS * i + _LENGTH, side * length)
-        store(segments, _FIELDS * i + _SLOPE, slope)
-        store(segments, _FIELDS * i + _FACTOR, factor)
-        store(segments, _FIELDS * i + _OFFSET, offset)
-        before, here = here, after
-    return upper, lower, count
-
-
-@numba.njit(forceinline=True)
-def _sweep_back(
-    signal: FloatArray, segments: FloatArray, upper_knot: Any, lower_knot: Any, weight: Lanes
-) -> tuple[Lanes, Lanes]:
-    """Subtracts `weight` times the envelopes' sum. Returns its energy, and the signal's before."""
-    last = len(signal) - 1
-    end, zero = load(signal, last), full(0.0)
-    top = where(upper_knot[1] > end, upper_knot[1], end)
-    bottom = where(end > lower_knot[1], lower_knot[1], end)
-    upper, upper_bend = _substitute(_eliminate(upper_knot, full(last), top)[1], top, zero)
-    lower, lower_bend = _substitute(_eliminate(lower_knot, full(last), bottom)[1], bottom, zero)
-    upper_distance = lower_distance = change = energy = zero
-    for i in range(last, -1, -1):
-        here = load(signal, i)
-        mean = weight * (_evaluate(upper, upper_distance) + _evaluate(lower, lower_distance))
-        store(signal, i, here - mean)
-        change, energy = change + mean * mean, energy + here * here
-        signed = load(segments, _FIELDS * i + _LENGTH)
-        is_top, is_bottom = signed > 0.0, zero > signed
-        segment = (
-            where(is_top, signed, zero - signed),
-            load(segments, _FIELDS * i + _SLOPE),
-            load(segments, _FIELDS * i + _FACTOR),
-            load(segments, _FIELDS * i + _OFFSET),
+@_inlined
+def _gather_knots(
+    mode: FloatArray, samples: int, side: float, knots: Any, patterns: Any, first: int
+) -> int:
+    """Lists the upper knots from `first` on, or for a `side` of -1 the lower. Gives their end."""
+    times, values = knots
+    end, time = first + 1, full(0.0)
+    for block in range(len(patterns)):
+        at = _FIRST + block * LANES
+        before, here, after = load(mode, at - 1), load(mode, at), load(mode, at + 1)
+        is_knot = (
+            (here > before) & (here >= after) if side > 0 else (before > here) & (after >= here)
         )
-        cubic, bend = _substitute(segment, here, where(is_top, upper_bend, lower_bend))
-        upper, lower = _pick(is_top, cubic, upper), _pick(is_bottom, cubic, lower)
-        upper_bend, lower_bend = where(is_top, bend, upper_bend), where(is_bottom, bend, lower_bend)
-        upper_distance = where(is_top, 1.0, upper_distance + 1.0)
-        lower_distance = where(is_bottom, 1.0, lower_distance + 1.0)
-    return change, energy
+        patterns[block] = found = pattern(is_knot)
+        store(times, end, time + load(_PLACES, found * LANES))
+        store(values, end, shuffled(here, _EXTREMA_FIRST, found))
+        end, time = end + _EXTREMA[found], time + LANES
+    left, right = mode[_FIRST], mode[_FIRST + samples - 1]
+    if end > first + 1:
+        left = values[first + 1] if side * (values[first + 1] - left) > 0 else left
+        right = values[end - 1] if side * (values[end - 1] - right) > 0 else right
+    times[first], values[first], times[end], values[end] = 0, left, samples - 1, right
+    store(times, end + 1, full(0.0))
+    store(values, end + 1, full(0.0))
+    return end + 1
+
+
+@_inlined
+def _set_up(knots: Any, end: int, samples: int, system: Triple) -> None:
+    """The equations for each knot's bend, which is a sixth of its curvature. An end's is zero."""
+    times, values = knots
+    for at in range(_FIRST, end, LANES):
+        time, value = load(times, at), load(values, at)
+        left, right = time - load(times, at - 1), load(times, at + 1) - time
+        turn = (load(values, at + 1) - value) * left - (value - load(values, at - 1)) * right
+        is_inner = (time > 0.0) & (full(samples - 1) > time)
+        area = left * right
+        inverse = where(is_inner, 0.5 / ((left + right) * area), 0.0)
+        store(system[0], at, left * area * inverse)
+        store(system[1], at, right * area * inverse)
+        store(system[2], at, turn * inverse)
+
+
+@_inlined
+def _reduced_side(system: Triple, at: int, step: int) -> Lanes:
+    befores, afters, sides = system
+    before, after = load(befores, at), load(afters, at)
+    return load(sides, at) - before * load(sides, at - step) - after * load(sides, at + step)
+
+
+@_inlined
+def _reduce(system: Triple, end: int, step: int, reduced: Triple) -> None:
+    """A round of cyclic reduction: rows that tied knots `step` apart tie those twice as far."""
+    befores, afters, _ = system
+    for at in range(_FIRST, end, LANES):
+        before, after = load(befores, at), load(afters, at)
+        inverse = 1.0 / (1.0 - before * load(afters, at - step) - after * load(befores, at + step))
+        negative, side = -1.0 * inverse, _reduced_side(system, at, step)
+        tied = before * load(befores, at - step), after * load(afters, at + step)
+        store(reduced[0], at, tied[0] * negative)
+        store(reduced[1], at, tied[1] * negative)
+        store(reduced[2], at, side * inverse)
+
+
+@_inlined
+def _solve(system: Triple, end: int, spare: Triple) -> FloatArray:
+    """Each round squares the ties. After three their products are lost in float32's rounding."""
+    _reduce(system, end, 1, spare)
+    _reduce(spare, end, 2, system)
+    _reduce(system, end, 4, spare)
+    bends = system[2]
+    for at in range(_FIRST, end, LANES):
+        store(bends, at, _reduced_side(spare, at, 8))
+    return bends
+
+
+@_inlined
+def _fit_cubics(knots: Any, end: int, bends: FloatArray, cubics: Triple) -> None:
+    """The factors of the distance from each knot, and of its square and its cube."""
+    times, values = knots
+    for at in range(_FIRST, end, LANES):
+        length = load(times, at + 1) - load(times, at)
+        bend, next_bend = load(bends, at), load(bends, at + 1)
+        inverse = where(length > 0.0, 1.0 / length, 0.0)
+        slope = (load(values, at + 1) - load(values, at)) * inverse
+        store(cubics[0], at, slope - length * (bend + bend + next_bend))
+        store(cubics[1], at, 3.0 * bend)
+        store(cubics[2], at, (next_bend - bend) * inverse)
+
+
+@_inlined
+def _envelope(knots: Any, cubics: Triple, knot: int, found: int, time: Lanes) -> Lanes:
+    """At eight samples after this `knot`, among which lie the extrema of the pattern `found`."""
+    distance = time - shuffled(load(knots[0], knot), _EXTREMA_SO_FAR, found)
+    height = shuffled(load(cubics[2], knot), _EXTREMA_SO_FAR, found)
+    height = height * distance + shuffled(load(cubics[1], knot), _EXTREMA_SO_FAR, found)
+    height = height * distance + shuffled(load(cubics[0], knot), _EXTREMA_SO_FAR, found)
+    return height * distance + shuffled(load(knots[1], knot), _EXTREMA_SO_FAR, found)
+
+
+@_inlined
+def _subtract_mean(
+    mode: FloatArray,
+    samples: int,
+    knots: Any,
+    cubics: Triple,
+    patterns: Any,
+    lower: int,
+    tolerance: float,
+) -> bool:
+    """Returns whether the envelopes' mean had less than `tolerance` of the mode's energy."""
+    tops, bottoms = patterns
+    upper, time = _FIRST, load(_PLACES, 0)
+    change = energy = full(0.0)
+    for block in range(len(tops)):
+        at, top, bottom = _FIRST + block * LANES, tops[block], bottoms[block]
+        here = load(mode, at)
+        mean = 0.5 * (
+            _envelope(knots, cubics, upper, top, time)
+            + _envelope(knots, cubics, lower, bottom, time)
+        )
+        store(mode, at, here - mean)
+        if tolerance:
+            is_sample = full(samples) > time
+            change = where(is_sample, change + mean * mean, change)
+            energy = where(is_sample, energy + here * here, energy)
+        upper, lower, time = upper + _EXTREMA[top], lower + _EXTREMA[bottom], time + LANES
+    return bool(total(change) < tolerance * total(energy))
 
 
 def _kept_if_possible(function: Callable[..., FloatArray]) -> Callable[..., FloatArray]:
@@ -150,36 +175,39 @@ def _kept_if_possible(function: Callable[..., FloatArray]) -> Callable[..., Floa
 def summed_modes(
     row: FloatArray, noises: FloatArray, imfs: int, sifts: int, tolerance: float
 ) -> FloatArray:
-    """(imfs, samples): the IMFs of `row` plus each of up to LANES `noises`, summed over those.
+    """(imfs, samples): the IMFs of `row` plus each of the `noises`, summed over those.
 
     A trial sifts `sifts` times, or until a sift changes less than `tolerance` of its energy.
     One with fewer than three extrema left has no further IMFs.
     """
     samples = len(row)
-    memory = np.zeros((samples * (2 + _FIELDS) + 1) * LANES, np.float32)
-    skip = -np.int64(memory.ctypes.data) % _CACHE_LINE // 4
-    rows = memory[skip : skip + len(memory) - LANES].reshape(-1, LANES)
-    residue, mode, segments = rows[:samples], rows[samples : 2 * samples], rows[2 * samples :]
-    for i in range(samples):
-        for trial in range(len(noises)):
-            residue[i, trial] = row[i] + noises[trial, i]
-        store(mode, i, load(residue, i))
-    result = np.empty((imfs, samples), np.float32)
-    for imf in range(imfs):
-        weight = has_mode = full(0.5)
-        for sift in range(sifts):
-            upper, lower, count = _sweep_forward(mode, segments)
-            weight = where(count >= 3.0, weight, 0.0)
-            if sift == 0:
-                has_mode = weight
-            change, energy = _sweep_back(mode, segments, upper, lower, weight)
-            weight = where(change >= tolerance * energy, weight, 0.0)
-            if not any_lane(weight > 0.0):
-                break
+    blocks = -(-samples // LANES)
+    memory = np.zeros((10, blocks * LANES + _ROOM), np.float32)
+    mode, residue, knots = memory[0], memory[1], (memory[2], memory[3])
+    system, spare = (memory[4], memory[5], memory[6]), (memory[7], memory[8], memory[9])
+    patterns = np.empty(blocks, np.uint8), np.empty(blocks, np.uint8)
+    # No comparison with NaN holds, so neither end sample counts as an extremum.
+    mode.fill(np.nan)
+    sifted = mode[_FIRST : _FIRST + samples]
+    result = np.zeros((imfs, samples), np.float32)
+    for trial in range(len(noises)):
         for i in range(samples):
-            found = where(has_mode > 0.0, load(mode, i), 0.0)
-            result[imf, i] = total(found)
-            rest = load(residue, i) - found
-            store(residue, i, rest)
-            store(mode, i, rest)
+            sifted[i] = residue[i] = row[i] + noises[trial, i]
+        for imf in range(imfs):
+            has_mode = False
+            for _ in range(sifts):
+                lower = _gather_knots(mode, samples, 1.0, knots, patterns[0], _FIRST)
+                end = _gather_knots(mode, samples, -1.0, knots, patterns[1], lower)
+                if end - _FIRST - 4 < 3:
+                    break
+                has_mode = True
+                _set_up(knots, end, samples, system)
+                _fit_cubics(knots, end, _solve(system, end, spare), spare)
+                if _subtract_mean(mode, samples, knots, spare, patterns, lower, tolerance):
+                    break
+            if not has_mode:
+                break
+            for i in range(samples):
+                result[imf, i] += sifted[i]
+                sifted[i] = residue[i] = residue[i] - sifted[i]
     return result

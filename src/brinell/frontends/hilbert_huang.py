@@ -10,7 +10,7 @@ from brinell.frontends import Batch
 from brinell.frontends.cache import Bytes, cached_rows
 
 # Raise this when the same settings come to give other maps, so that the cache is not reused.
-_ALGORITHM = 1
+_ALGORITHM = 2
 _ROWS_AT_ONCE = 64
 
 
@@ -36,16 +36,18 @@ class HilbertHuang(Settings):
 
     def _levels(self, rows: FloatArray) -> Bytes:
         """In 256 steps, whether cached or not, so that training and deployment see the same."""
-        levels = np.empty((len(rows), self.imfs, self.size, self.size), np.uint8)
+        levels = np.zeros((len(rows), self.imfs, self.size, self.size), np.uint8)
         for first in range(0, len(rows), _ROWS_AT_ONCE):
             some = rows[first : first + _ROWS_AT_ONCE]
             imfs = dsp.eemd(
                 some, trials=self.trials, noise=self.noise, imfs=self.imfs, sifts=self.sifts
             )
-            peak = np.maximum(np.sqrt(2) * some.std(axis=-1), 1e-30)[:, None, None, None]
-            relative = dsp.hilbert_spectrum(imfs, size=self.size) / peak
-            height = 1 + 20 * np.log10(np.maximum(relative, 1e-9)) / self.range_db
-            levels[first : first + _ROWS_AT_ONCE] = np.rint(255 * height.clip(0, 1))
+            peak = np.maximum(np.sqrt(2) * some.std(axis=-1), 1e-30)[:, None, None]
+            relative = dsp.hilbert_spectrum(imfs / peak, size=self.size).ravel()
+            # Most cells of a Hilbert spectrum are empty.
+            filled = np.flatnonzero(relative > 0)
+            height = 1 + 20 * np.log10(relative[filled]) / self.range_db
+            levels[first : first + _ROWS_AT_ONCE].flat[filled] = np.rint(255 * height.clip(0, 1))
         return levels
 
 

@@ -37,7 +37,8 @@ class OrderImages(PacketBands):
     The row of order 0 holds the band's level, which no other row depends on.
     """
 
-    orders: Tensor
+    row_orders: Tensor
+    line_orders: Tensor
     tapers: Tensor
 
     def __init__(
@@ -54,8 +55,9 @@ class OrderImages(PacketBands):
         self.settings, self.pictures, self.size = settings, pictures, size
         self.frames = math.gcd(inputs.window // BANDS, settings.most_frames)
         self.frame_minutes = inputs.seconds / self.frames / 60
-        lines = np.arange(settings.lines_a_row, size * settings.lines_a_row)
-        constant(self, "orders", lines * settings.highest_order / (size * settings.lines_a_row))
+        row, lines = settings.highest_order / size, settings.lines_a_row
+        constant(self, "row_orders", row * np.arange(1, size))
+        constant(self, "line_orders", row * np.arange(lines)[:, None] / lines)
         blocks, columns = (np.arange(_BLOCKS) + 0.5) / _BLOCKS, np.linspace(0.25, 0.75, size)
         tapers = np.exp(-0.5 * np.square((blocks[:, None] - columns) / settings.taper))
         constant(self, "tapers", tapers / np.sqrt((tapers**2).sum(axis=0) * self.frames / _BLOCKS))
@@ -68,20 +70,33 @@ class OrderImages(PacketBands):
         swing = envelope - level
         swing = swing / (swing * swing + 1e-12).mean(dim=-1, keepdim=True).sqrt()
         blocks = swing.reshape(-1, self.planes, _BLOCKS, self.frames // _BLOCKS).transpose(1, 2)
-        angles = self._angles(rpm)
-        cosine, sine = (
-            (blocks @ wave).permute(0, 2, 3, 1) @ self.tapers
-            for wave in (angles.cos(), angles.sin())
+        by_block = self._transform(blocks, self._angles(rpm)).flatten(2)
+        by_column = by_block.transpose(1, 2) @ self.tapers
+        parts = by_column.reshape(
+            -1, 2, self.planes, self.settings.lines_a_row, (self.size - 1) * self.size
         )
-        power = (cosine * cosine + sine * sine).reshape(
-            -1, self.planes, self.size - 1, self.settings.lines_a_row, self.size
-        )
-        rows = heights(power.amax(dim=3), self.settings.lowest_db, self.settings.highest_db)
+        power = (parts[:, 0] * parts[:, 0] + parts[:, 1] * parts[:, 1]).amax(dim=2)
+        power = power.reshape(-1, self.planes, self.size - 1, self.size)
+        rows = heights(power, self.settings.lowest_db, self.settings.highest_db)
         first = heights(level * level, self.pictures.lowest_db, self.pictures.highest_db)
         return torch.cat([first[..., None].expand(-1, -1, -1, self.size), rows], dim=2)
 
+    def _transform(self, blocks: Tensor, angles: Tensor) -> Tensor:
+        """Each block's Fourier sums, as (batch, blocks, 2 * planes * lines of a row, rows).
+
+        A line's order is its row's plus its own within the row. Turning by the two in turn takes
+        far fewer sines.
+        """
+        fine = angles[:, :, None, None, :] * self.line_orders
+        real, imaginary = (
+            (blocks[:, :, :, None] * w).flatten(2, 3) for w in (fine.cos(), fine.sin())
+        )
+        turned = torch.cat([torch.cat([real, -imaginary], 3), torch.cat([imaginary, real], 3)], 2)
+        coarse = angles[..., None] * self.row_orders
+        return turned @ torch.cat([coarse.cos(), coarse.sin()], dim=2)
+
     def _angles(self, rpm: Tensor) -> Tensor:
-        """(batch, blocks, frames of a block, lines), in radians."""
+        """The shaft's, as (batch, blocks, frames of a block), in radians."""
         held = rpm.transpose(1, 2).expand(-1, -1, self.frames // rpm.shape[-1])
         turned = (held.reshape(-1, self.frames) * self.frame_minutes).cumsum(dim=1)
-        return 2 * math.pi * turned.reshape(-1, _BLOCKS, self.frames // _BLOCKS, 1) * self.orders
+        return 2 * math.pi * turned.reshape(-1, _BLOCKS, self.frames // _BLOCKS)

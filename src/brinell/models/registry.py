@@ -66,6 +66,7 @@ class Model:
 _MTFL_NET_AS_WE_TRAIN_IT = {
     "by_order": True,
     "rgb": False,
+    "trials": 16,
     "learning_rate": 1e-3,
     "warm_up": 0.1,
     "epochs": 12,
