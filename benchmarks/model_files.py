@@ -17,7 +17,8 @@ import brinell
 from brinell.frontends import prepared
 from brinell.inference.model_file import ModelFile
 from brinell.training import Run
-from brinell.training.compression.exporting import features_of, plain_copy
+from brinell.training.compression.graphs import nodes_before
+from brinell.training.devices import tensors
 
 _ONE_WINDOW = """
 import numpy as np, pathlib
@@ -31,16 +32,20 @@ model.logits({{s.kind: np.random.rand(1, s.count, s.samples).astype("f4") for s 
 def network_alone(path: Path, run: Run) -> float:
     """The file's graph from the front end's outputs on."""
     window = prepared({k: v[:1] for k, v in run.samples("validation").items()}, run.network.hilbert)
-    (features,) = features_of(plain_copy(run.network), window)
-    inputs = {f"features_{index}": feature for index, feature in enumerate(features)}
+    features = run.network.front_end(tensors(window, run.network))
+    inputs = {f"features_{i}": feature.contiguous().numpy() for i, feature in enumerate(features)}
     model = onnx.load(path)
-    nodes = [node for node in model.graph.node if not node.name.startswith("front_end/")]
-    del model.graph.node[:], model.graph.input[:], model.graph.value_info[:]
+    for node in model.graph.node:
+        node.output[:] = [f"unused_{name}" if name in inputs else name for name in node.output]
+    needed = nodes_before(model.graph, {"logits", "probabilities"})
+    nodes = [node for node in model.graph.node if node.name in needed]
+    del model.graph.node[:]
     model.graph.node.extend(nodes)
     describe = onnx.helper.make_tensor_value_info
     model.graph.input.extend(
         describe(n, onnx.TensorProto.FLOAT, f.shape) for n, f in inputs.items()
     )
+    inputs |= window
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)

@@ -87,8 +87,8 @@ class TestContract:
 
     def test_exports(self, registered):
         _, network = registered
-        classifier = graphs.classifier_graph(network, temperature=1.0)
-        model = graphs.joined(graphs.front_end_graph(network), classifier)
+        model = graphs.graph_of(network, temperature=1.0)
+        assert {node.domain for node in model.graph.node} == {""}
         batch = windows(network, 3)
         batch[network.inputs.waves[0].kind][0] = 0  # A sensor that has dropped out.
         session = onnxruntime.InferenceSession(model.SerializeToString())

@@ -67,7 +67,7 @@ def test_export_refuses_a_mismatch_and_keeps_the_old_file(tone_run, tmp_path, mo
     path.write_text("old")
     with pytest.raises(BrinellError, match="overwrite="):
         brinell.export(tone_run, path)
-    faithful = graphs.classifier_graph
+    faithful = graphs.graph_of
 
     def mistranslated(network, **options):
         from copy import deepcopy
@@ -76,7 +76,7 @@ def test_export_refuses_a_mismatch_and_keeps_the_old_file(tone_run, tmp_path, mo
         wrong.head[-1].weight.neg_()
         return faithful(wrong, **options)
 
-    monkeypatch.setattr(graphs, "classifier_graph", mistranslated)
+    monkeypatch.setattr(graphs, "graph_of", mistranslated)
     with pytest.raises(BrinellError, match="not written"):
         brinell.export(tone_run, path, overwrite=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

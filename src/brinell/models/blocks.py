@@ -30,6 +30,11 @@ class ConvNorm(nn.Module):
         normed: Tensor = self.norm(self.conv(maps))
         return torch.relu_(normed) if self.relu else normed
 
+    def fold_norm(self) -> None:
+        """Makes the norm a part of the convolution. The layer cannot be trained after that."""
+        self.conv = nn.utils.fuse_conv_bn_eval(self.conv, self.norm)
+        self.add_module("norm", nn.Identity())
+
 
 def shortcut(in_channels: int, out_channels: int, *, stride: int = 1) -> nn.Module:
     """The identity path of a residual block, projected only where the shape changes."""

@@ -48,17 +48,19 @@ class Fourier(nn.Module):
             return np.stack([values.real, values.imag], axis=1)
 
         constant(self, "columns", apart(turns(down, down, self.height)).reshape(-1, self.height))
-        constant(self, "twiddles", apart(turns(down, across, samples))[:, None])
-        # The four real products of a complex one stay apart, and this matrix adds them up.
+        twiddles = np.tile(turns(down, across, samples), 2)
+        constant(self, "twiddles", np.stack([twiddles.real, twiddles.imag]))
+        # The four real products of a complex one stay apart, and these matrices add them up.
         last = turns(across, np.arange(lines // self.height), self.width)
         signed = np.concatenate([last, 1j * last, 1j * last, -last])
-        constant(self, "rows", apart(signed).reshape(len(signed), -1))
+        constant(self, "rows", apart(signed).reshape(2, 2 * self.width, -1))
 
     def _parts(self, signal: Tensor) -> Tensor:
         """(rows, height, 2 * lines / height): real parts, then imaginary ones."""
         folded = self.columns @ signal.reshape(-1, self.height, self.width)
-        turned = folded.reshape(-1, self.height, 2, 1, self.width) * self.twiddles
-        return turned.reshape(-1, self.height, 4 * self.width) @ self.rows
+        folded = folded.reshape(-1, self.height, 2 * self.width)
+        by_cosine, by_sine = ((folded * self.twiddles[i]) @ self.rows[i] for i in (0, 1))
+        return by_cosine + by_sine
 
     def forward(self, signal: Tensor) -> tuple[Tensor, Tensor]:
         """(rows, samples) to the real and the imaginary part, each (rows, lines)."""
@@ -70,11 +72,7 @@ class Fourier(nn.Module):
         return parts[:, 0], parts[:, 1]
 
     def power(self, signal: Tensor) -> Tensor:
-        if not torch.compiler.is_exporting():
-            return _squared(*self(signal))
-        parts = self._parts(signal)
-        real, imaginary = torch.split(parts * parts, self.lines // self.height, dim=-1)
-        return (real + imaginary).transpose(1, 2).reshape(-1, self.lines)
+        return _squared(*self(signal))
 
     def complex_power(self, real: Tensor, imaginary: Tensor) -> Tensor:
         """Of complex rows. For a band's lines it is the band's squared envelope, backwards."""

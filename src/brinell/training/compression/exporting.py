@@ -1,7 +1,6 @@
 """`export`: a run to one model file that needs no PyTorch."""
 
 import copy
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,11 @@ import numpy as np
 import onnx
 import torch
 
-from brinell._support.arrays import FloatArray
 from brinell._support.files import PathLike, atomic
 from brinell._support.progress import say
 from brinell._support.shown import Shown
 from brinell.errors import BrinellError, option
-from brinell.frontends import Batch, prepared
+from brinell.frontends import prepared
 from brinell.inference import ModelCard
 from brinell.inference.model_file import (
     BLANK_CHECKSUM,
@@ -25,13 +23,13 @@ from brinell.inference.model_file import (
     sealed,
 )
 from brinell.models import Network
+from brinell.models.blocks import ConvNorm
 from brinell.training import Run
 from brinell.training.compression import graphs
-from brinell.training.devices import predict, tensors
+from brinell.training.devices import predict
 
 # The share of probability that may move: in any window for float32, on average for int8.
 _FLOAT_TOLERANCE, _INT8_TOLERANCE = 0.005, 0.05
-_CALIBRATION_BATCH = 8
 
 
 @dataclass(frozen=True)
@@ -74,18 +72,15 @@ def export(
     run.refuse_output(path, overwrite=overwrite)
     card = run.classifier.card
     say(f"Exporting {card.model}")
-    network = plain_copy(run.network)
+    network = _plain_copy(run.network)
     # A model on measures has a handful of weights, so there is nothing to quantise.
     int8 = int8 and not card.inputs.measures
-    classifier = graphs.classifier_graph(network, temperature=card.limits.temperature)
-    if int8:
-        calibration = prepared(run.samples("train"), card.hilbert, cached=True)
-        classifier = graphs.quantised(classifier, list(features_of(network, calibration)))
-    model = graphs.joined(graphs.front_end_graph(network), classifier)
+    calibration = prepared(run.samples("train"), card.hilbert, cached=True) if int8 else None
+    model = graphs.graph_of(network, temperature=card.limits.temperature, calibration=calibration)
     windows = prepared(run.samples("validation"), card.hilbert, cached=True)
     with atomic(path) as scratch:
         scratch.write_bytes(_serialised(model, card))
-        expected = card.limits.probabilities(predict(network, windows))
+        expected = card.limits.probabilities(predict(run.network, windows))
         found = card.limits.probabilities(ModelFile(scratch).graph_logits(windows))
         moved = np.abs(found - expected).sum(axis=1) / 2
         if not (moved.mean() <= _INT8_TOLERANCE if int8 else moved.max() <= _FLOAT_TOLERANCE):
@@ -99,20 +94,14 @@ def export(
     return Exported(str(path), card.model, size, int8, len(moved), agreement, float(moved.max()))
 
 
-def plain_copy(network: Network[Any]) -> Network[Any]:
-    """On the CPU and channels first, as ONNX has it."""
+def _plain_copy(network: Network[Any]) -> Network[Any]:
+    """On the CPU and channels first, as ONNX has it. With fewer layers it is traced sooner."""
     plain = copy.deepcopy(network).cpu().eval().requires_grad_(False)
+    for layer in [module for module in plain.modules() if isinstance(module, ConvNorm)]:
+        layer.fold_norm()
     for parameter in plain.parameters():
         parameter.data = parameter.data.clone(memory_format=torch.contiguous_format)
     return plain
-
-
-def features_of(network: Network[Any], batch: Batch) -> Iterator[list[FloatArray]]:
-    for first in range(0, len(next(iter(batch.values()))), _CALIBRATION_BATCH):
-        some = {kind: values[first : first + _CALIBRATION_BATCH] for kind, values in batch.items()}
-        yield [
-            feature.contiguous().numpy() for feature in network.front_end(tensors(some, network))
-        ]
 
 
 def _serialised(model: onnx.ModelProto, card: ModelCard) -> bytes:
