@@ -24,7 +24,8 @@ class Signature(Settings):
         for stream in inputs.waves:
             windows = batch[stream.kind]
             centred = windows - windows.mean(axis=-1, keepdims=True)
-            lines = np.abs(rfft(centred * _taper(stream.samples))[..., 1:]).astype(np.float64) ** 2
+            centred *= _taper(stream.samples)
+            lines = np.square(np.abs(rfft(centred))[..., 1:], dtype=np.float64)
             edges = np.arange(self.bands) * lines.shape[-1] // self.bands
             bands = np.add.reduceat(lines, edges, axis=-1) / stream.samples**2
             floor = bands.max(axis=-1, keepdims=True) * self.floor + 1e-60

@@ -118,6 +118,7 @@ class Compact(Network[CompactConfig]):
     )
     usual_kinds = ("vibration", "current", "speed")
     further_kinds = ("sound", "temperature")
+    windows_a_pass = 128
 
     def __init__(self, config: CompactConfig, *, inputs: Inputs, classes: int) -> None:
         super().__init__(config, inputs=inputs, classes=classes)

@@ -48,6 +48,8 @@ class Network[Config: NetworkConfig](nn.Module, ABC):
     # Whether it is meant for machines whose spectra and speeds it was not trained on.
     carries_over: ClassVar[bool] = False
     takes_channels_last: ClassVar[bool] = True
+    # How many windows it scores at once.
+    windows_a_pass: ClassVar[int] = 32
 
     def __init__(self, config: Config, *, inputs: Inputs, classes: int) -> None:
         super().__init__()

@@ -105,17 +105,18 @@ class Channel:
     def levels(self) -> Levels:
         count, mean, squares, low, high, first_bad = 0, 0.0, 0.0, math.inf, -math.inf, None
         for index, block in enumerate(self.blocks()):
-            if not -LARGEST_SAMPLE <= block.min() <= block.max() <= LARGEST_SAMPLE:
+            least, most = float(block.min()), float(block.max())
+            if not -LARGEST_SAMPLE <= least <= most <= LARGEST_SAMPLE:
                 usable = np.abs(block) <= LARGEST_SAMPLE
                 if first_bad is None:
                     first_bad = index * BLOCK_SAMPLES + int(usable.argmin())
-                block = block[usable]
-            if not len(block):
-                continue
+                if not len(block := block[usable]):
+                    continue
+                least, most = float(block.min()), float(block.max())
             wide = block.astype(np.float64)
             wide -= (middle := float(wide.mean()))
             shift, total = middle - mean, count + len(block)
             squares += float(np.einsum("i,i", wide, wide)) + len(block) * shift**2 * count / total
             mean, count = mean + shift * len(block) / total, total
-            low, high = min(low, float(block.min())), max(high, float(block.max()))
+            low, high = min(low, least), max(high, most)
         return Levels(mean, math.sqrt(squares / max(count, 1)), low, high, first_bad)

@@ -12,8 +12,6 @@ from brinell.frontends import Batch
 from brinell.models import Network
 from brinell.recording import Kind
 
-_WINDOWS_A_PASS = 32
-
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -40,7 +38,10 @@ def one_thread() -> Iterator[None]:
 def seeded(seed: int) -> Iterator[None]:
     """Seeds PyTorch for a while, and gives the caller its own random state back."""
     with torch.random.fork_rng(devices=[0] if torch.cuda.is_initialized() else []):
-        torch.manual_seed(seed)
+        # Seeding every kind of device, also those that are absent, takes milliseconds.
+        torch.default_generator.manual_seed(seed)
+        if torch.cuda.is_available():
+            torch.cuda.manual_seed(seed)
         yield
 
 
@@ -104,7 +105,8 @@ def embeddings(network: Network[Any], batch: Batch) -> FloatArray:
 
 
 def _passes(batch: Batch, network: Network[Any]) -> Iterator[dict[Kind, Tensor]]:
-    parts = zip(*(t.split(_WINDOWS_A_PASS) for t in tensors(batch, network).values()), strict=True)
+    each = network.windows_a_pass
+    parts = zip(*(t.split(each) for t in tensors(batch, network).values()), strict=True)
     return (dict(zip(batch, part, strict=True)) for part in parts)
 
 

@@ -94,8 +94,8 @@ def evaluate(
         run.refuse_output(Path(table), overwrite=overwrite)
     classify = _classifier(run, model_file)
     if data is None:
-        corpus, is_test_part = corpus_of(run), True
-        windows = corpus.windows_of(run.split.test)
+        # A table must not land on any of the run's files, so it needs all to be known.
+        (corpus, windows), is_test_part = _test_part(run, reads_all=table is not None), True
     else:
         opening = partial(open_dataset, data, states=states, catalogue=catalogue or _catalogue(run))
         corpus, name = _read_like(
@@ -189,8 +189,21 @@ def _spoken(options: Mapping[str, Any]) -> str:
     return "; ".join(f"{name} {', '.join(map(str, np.ravel(v)))}" for name, v in options.items())
 
 
-def corpus_of(run: Run, data: Data | None = None) -> Corpus:
-    """The recordings that `run` was made from: where they were then, or in `data`."""
+def _test_part(run: Run, *, reads_all: bool) -> tuple[Corpus, Windows]:
+    """It reads only the recordings that it lies in, unless it `reads_all`."""
+    tested = sorted({span.recording for span in run.split.test.spans})
+    numbers = range(len(run.split.recordings)) if reads_all else tested
+    corpus = corpus_of(run, only=numbers)
+    windows = corpus.windows_of(run.split.test)
+    windows[:, 0] = np.searchsorted(numbers, windows[:, 0])
+    return corpus, windows
+
+
+def corpus_of(run: Run, data: Data | None = None, *, only: Sequence[int] = ()) -> Corpus:
+    """The recordings that `run` was made from: where they were then, or in `data`.
+
+    With `only`, it holds the recordings of those numbers.
+    """
     origin = run.config.data
     if data is None:
         if origin.path is None or not (is_public(origin.path) or Path(origin.path).exists()):
@@ -204,10 +217,16 @@ def corpus_of(run: Run, data: Data | None = None) -> Corpus:
         data, origin.options, states=origin.states, catalogue=origin.catalogue, label=label
     )
     dataset = replace(dataset, seconds_a_class=origin.seconds_a_class)
+    wanted = [run.split.recordings[number] for number in only] or run.split.recordings
+    names = {stored.name for stored in wanted}
+    named = tuple(entry for entry in dataset.entries if entry.name in names)
+    # A budget of seconds is shared by a class's recordings, so then it takes all to cut one.
+    if only and len(named) == len(wanted) and not origin.seconds_a_class:
+        dataset = replace(dataset, entries=named)
     found = {item.digest: item for item in load(dataset, run.config.inputs.kinds)}
     is_relabelled = run.config.inputs.measures == "levels"
     kept: list[Loaded] = []
-    for stored in run.split.recordings:
+    for stored in wanted:
         item = found.get(stored.digest)
         if item is None or not (is_relabelled or item.entry.label == stored.label):
             raise BrinellError(

@@ -56,8 +56,9 @@ def overall(channel: Channel, *, rpm: float | None, iso_class: str | None) -> Ov
         return Overall(channel.name, channel.unit, 0.0)
     fourth = 0.0
     for block in channel.blocks():
-        squares = np.square((block - np.float32(levels.mean)) / np.float32(levels.std))
-        fourth += float(np.square(squares).sum())
+        scaled = block - np.float32(levels.mean)
+        scaled /= np.float32(levels.std)
+        fourth += float(np.square(np.square(scaled, out=scaled), out=scaled).sum())
     crest = max(levels.high - levels.mean, levels.mean - levels.low) / levels.std
     figures = (channel.name, channel.unit, levels.std, crest, fourth / len(channel))
     unit = UNITS.get(plain_unit(channel.unit))
