@@ -55,6 +55,40 @@ CASES = (
         "check_and_report({mat}, {out})",
     ),
     Case(
+        "diagnose, folder with a report and a work list",
+        ("100 files", "1,000 files"),
+        "diagnose {files} --rpm 1480 --bearing 6205 --report {out}.html --worklist {out}.csv",
+        "diagnose({files}, rpm=1480, bearing=6205, report={out}, "
+        "worklist={out}.with_suffix('.csv'))",
+        "report_folder({files}, {out})",
+    ),
+    Case(
+        "diagnose, folder on a cluster",
+        ("100 files", "1,000 files"),
+        "diagnose {files} --rpm 1480 --bearing 6205 --cluster {cluster}",
+        "diagnose({files}, rpm=1480, bearing=6205, cluster={cluster})",
+    ),
+    Case(
+        "diagnose --reference",
+        ("1 min", "10 min"),
+        "diagnose {steady} --rpm 1480 --bearing 6205 --reference {sound}",
+        "diagnose({steady}, rpm=1480, bearing=6205, reference={sound})",
+        "check({steady})",
+    ),
+    Case(
+        "diagnose with the default model",
+        ("1 min", "10 min"),
+        "diagnose {clip} --rpm 1480 --bearing 6205 --model {tuned}",
+        "diagnose({clip}, rpm=1480, bearing=6205, model={tuned})",
+        "check({clip})",
+    ),
+    Case(
+        "diagnose --explain",
+        ("1 min", "10 min"),
+        "diagnose {clip} --model {model} --explain",
+        "diagnose({clip}, model={model}, explain=True)",
+    ),
+    Case(
         "diagnose --model",
         ("1 min", "10 min"),
         "diagnose {clip} --model {model}",
@@ -102,6 +136,21 @@ CASES = (
         "train({data}, {out}, states=['normal'])",
     ),
     Case(
+        "train --from, 10 epochs",
+        ("1,000 windows", "10,000 windows"),
+        "train {data} -o {out} --from {compact} --epochs 10 --set windows={windows}",
+        "train({data}, {out}, parent={compact}, epochs=10, options=dict(windows={windows}))",
+        "go_on({compact}, 10)",
+    ),
+    Case(
+        "train --adapt-to, 10 epochs",
+        ("1,000 windows", "10,000 windows"),
+        "train {data} -o {out} --model compact --channel vibration --adapt-to {other} "
+        "--epochs 10 --set windows={windows}",
+        "train({data}, {out}, model='compact', channel='vibration', adapt_to={other}, "
+        "epochs=10, options=dict(windows={windows}))",
+    ),
+    Case(
         "train mge-resnet, 5 epochs",
         ("100 windows", "1,000 windows"),
         "train {data} -o {out} --model mge-resnet --epochs 5 --set windows={images}",
@@ -114,6 +163,12 @@ CASES = (
         "evaluate {mge}",
         "evaluate({mge})",
         "evaluate({mge})",
+    ),
+    Case(
+        "evaluate compact --table",
+        ("248 windows", "2,500 windows"),
+        "evaluate {compact} --table {out}.csv",
+        "evaluate({compact}, table={out}.with_suffix('.csv'))",
     ),
     Case(
         "prune mge-resnet, 3 epochs",

@@ -1,5 +1,9 @@
-"""EEMD on one thread beside PyEMD and pyemd-rs: 100 trials, 5 IMFs, 10 sifts."""
+"""EEMD on one thread beside PyEMD and pyemd-rs: 100 trials, 5 IMFs, 10 sifts.
 
+To try it with AVX2 only, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES=+avx2,+fma.
+"""
+
+import statistics
 from functools import partial
 
 import numpy as np
@@ -28,16 +32,21 @@ def rust(signal: FloatArray, trials: int) -> None:
 
 def main() -> None:
     row("samples", "Brinell, ms", "PyEMD, ms", "pyemd-rs, ms", "times PyEMD", "times pyemd-rs")
-    for samples in (256, 1024, 4096, 16_384, 65_536):
+    for samples in (256, 700, 1024, 4096, 16_384, 70_000):
         time = np.arange(samples)
         signal = np.sin(0.05 * time) + 0.4 * np.sin(0.7 * time)
-        ours = median_seconds(partial(dsp.eemd, signal, threads=1))
-        # The peers' time is in proportion to the trials, so long signals get fewer.
-        trials = 100 if samples <= 1024 else 10
-        peers = [
-            median_seconds(partial(peer, signal, trials), warm=samples == 256) * 100 / trials
-            for peer in (pyemd, rust)
+        # The peers' time is in proportion to the trials, so they run a tenth or fewer.
+        trials = 10 if samples <= 4096 else 2
+        jobs = [
+            (partial(dsp.eemd, signal, threads=1), 1),
+            *((partial(peer, signal, trials), 100 / trials) for peer in (pyemd, rust)),
         ]
+        # They take turns, so that a busy spell of the computer slows all alike.
+        turns = [
+            [scale * median_seconds(job, budget=0.1, warm=samples == 256) for job, scale in jobs]
+            for _ in range(5)
+        ]
+        ours, *peers = map(statistics.median, zip(*turns, strict=True))
         times = (f"{1000 * seconds:.1f}" for seconds in (ours, *peers))
         row(samples, *times, *(f"{peer / ours:.0f}" for peer in peers))
 

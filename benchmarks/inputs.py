@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 import scipy.io
 import soundfile
+from distributed import LocalCluster
 from peers import RPM
 
 import brinell
@@ -26,6 +27,11 @@ def _vibration(number: int, *, seconds: float, rate: int) -> FloatArray:
     machine = random_rig(rng, orders=orders_of(6205), label=LABELS[(number + 2) % 4])
     made = record(machine, rng, seconds=seconds, rpm=RPM, rate=rate, current=False)
     return made.channels[0].samples
+
+
+@cache
+def _local_cluster() -> LocalCluster:
+    return LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
 
 
 class Inputs:
@@ -94,6 +100,15 @@ class Inputs:
         soundfile.write(path.with_suffix(".wav"), samples, 25_600, "FLOAT")
         return path.with_suffix(".wav")
 
+    def _sound(self, path: Path) -> Path:
+        samples = _vibration(2, seconds=10, rate=25_600)
+        soundfile.write(path.with_suffix(".wav"), samples, 25_600, "FLOAT")
+        return path.with_suffix(".wav")
+
+    def _cluster(self, _: Path) -> str:
+        """Two workers on this computer, which are running before the clock starts."""
+        return _local_cluster().scheduler_address
+
     def _clip(self, path: Path) -> Path:
         """At the rate of the models' training data."""
         samples = _vibration(0, seconds=60 * self.scale, rate=12_800)
@@ -119,6 +134,16 @@ class Inputs:
         return brinell.simulate(
             folder, labels=LABELS, bearings=4, seconds=seconds, rpm=RPM, seed=SEED
         )
+
+    def _other(self, folder: Path) -> Path:
+        seconds = 5 * self.scale
+        return brinell.simulate(
+            folder, labels=LABELS, bearings=1, seconds=seconds, rpm=RPM, seed=SEED + 1
+        )
+
+    def _tuned(self, folder: Path) -> Path:
+        brinell.train(self["data"], folder)
+        return Path(brinell.export(folder, folder.with_suffix(".onnx")).file)
 
     def _compact(self, folder: Path) -> Path:
         options = {"windows": self["windows"]}

@@ -49,13 +49,20 @@ def check_and_report(path: Path, output: Path) -> object:
     from predictive_maintenance_mcp.signal_processing.spectral import envelope_spectrum_arrays
 
     (samples, rate), band = _read(path), (500, 5000)
-    output.mkdir()
+    output.mkdir(parents=True)
     report_generator.REPORTS_DIR = output
     hertz, sizes, *_ = envelope_spectrum_arrays(samples, rate, band)
     report_generator.save_envelope_report(
         path.name, rate, band, samples, samples, hertz, sizes, HERTZ
     )
     return check_frequency_set(samples, rate, HERTZ, RPM)
+
+
+def report_folder(folder: Path, output: Path) -> object:
+    """A page for each of the first 200 files, which is as many as Brinell draws."""
+    paths = sorted(folder.glob("*.wav"))
+    drawn = [check_and_report(path, output / path.stem) for path in paths[:200]]
+    return drawn + [check(path) for path in paths[200:]]
 
 
 def _network(run: Path, *, trained: bool = True) -> Any:
@@ -154,6 +161,10 @@ def train(run: Path, epochs: int, network: Any = None, teacher: Any = None) -> f
     for _ in range(epochs):
         _accuracy(network := next(training), validation)
     return _accuracy(network, _windows(run, "test"))
+
+
+def go_on(run: Path, epochs: int) -> float:
+    return train(run, epochs, _network(run))
 
 
 def evaluate(run: Path) -> float:

@@ -21,7 +21,7 @@ _SEED = 1
 def simulate(lesson: Lesson, folder: Path, cluster: str | None = None) -> list[Path]:
     """Writes the shards of examples that `folder` lacks, and returns them all."""
     shards = {
-        first: folder / f"{first}.npz"
+        range(first, first + _SHARD): folder / f"{first}.npz"
         for first in range(0, lesson.machines + lesson.cranes, _SHARD)
     }
     missing = [shard for shard in shards.items() if not shard[1].exists()]
@@ -42,12 +42,12 @@ def read_examples(shards: Sequence[Path]) -> Examples:
     return {key: np.concatenate([shard.pop(key) for shard in loaded]) for key in list(loaded[0])}
 
 
-def _write_shard(lesson: Lesson, shard: tuple[int, Path]) -> None:
-    first, path = shard
-    simulated = hostile_case if first < lesson.machines else crane_case
+def _write_shard(lesson: Lesson, shard: tuple[range, Path]) -> None:
+    numbers, path = shard
+    simulated = hostile_case if numbers.start < lesson.machines else crane_case
     cases = (
         lesson.example(simulated([_SEED, number]), np.random.default_rng([_SEED, number, 0]))
-        for number in range(first, first + _SHARD)
+        for number in numbers
     )
     kept = [case for case in cases if case]
     stacked = {key: np.array([case[key] for case in kept], np.float16) for key in kept[0]}
