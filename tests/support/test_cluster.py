@@ -30,7 +30,9 @@ def test_the_judges_machines_are_simulated_as_they_are_here(tmp_path, monkeypatc
         for name, cluster in (("here", None), ("there", address))
     )
     assert len(here[lesson.inputs[0]]) > 2
-    np.testing.assert_equal(there, here)
+    # They are stored in float16, whose last bit can depend on the number of threads.
+    for name, values in here.items():
+        np.testing.assert_allclose(there[name], values, rtol=2e-3, atol=1e-4)
 
 
 def test_an_archive_gives_the_local_results_though_a_worker_dies(tmp_path, monkeypatch, address):
