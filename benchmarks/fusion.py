@@ -12,7 +12,7 @@ from timing import row
 
 import brinell
 from brinell.training import Run
-from brinell.training.evaluation import corpus_of
+from brinell.training.run_data import corpus_of
 
 SENSORS = (
     ("vibration", "current", "speed"),

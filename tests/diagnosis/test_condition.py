@@ -230,7 +230,12 @@ def test_a_reference_in_another_unit_or_at_another_rate():
 
 @pytest.mark.parametrize(
     ("reference", "why"),
-    [(np.zeros(RATE), "cannot serve"), ([], "empty list"), ("gone.wav", "no such file")],
+    [
+        (np.zeros(RATE), "cannot serve"),
+        (HEALTHY.clip(-1, 1), "cannot serve.*clipped"),
+        ([], "empty list"),
+        ("gone.wav", "no such file"),
+    ],
 )
 def test_a_reference_that_cannot_serve_is_refused(reference, why):
     with pytest.raises(BrinellError, match=why):
@@ -254,10 +259,28 @@ def test_a_trend_raises_an_alarm_on_a_change_from_its_reference(tmp_path):
 
 @pytest.mark.parametrize(("limit", "condition"), [(9, "good"), (0.04, "unknown")])
 def test_a_reference_does_not_vouch_for_a_clipped_trend(tmp_path, limit, condition):
-    samples = shaking(SOUND).clip(-limit, limit)
-    write_wav(tmp_path / "now/1.wav", samples)
-    reference = write_wav(tmp_path / "a.wav", samples)
+    write_wav(tmp_path / "now/1.wav", shaking(SOUND).clip(-limit, limit))
+    reference = write_wav(tmp_path / "a.wav", shaking(SOUND))
     assert brinell.trend(tmp_path / "now", rpm=RPM, reference=reference).condition == condition
+
+
+@pytest.mark.parametrize("lack", ["revolutions", "bandwidth", "calm"])
+def test_a_reference_does_not_vouch_for_what_could_hide_a_fault(lack):
+    def recorded(samples, rate=RATE):
+        return Recording((Channel("x", samples, rate),), rpm=RPM)
+
+    now = reference = shaking(SOUND)
+    if lack == "calm":
+        now = reference = now + 0.02 * struck(1.37 * RPM / 60)
+    now = recorded(now[: 6 * 60 * RATE // RPM] if lack == "revolutions" else now)
+    slower = (signal.resample_poly(reference, 1, 8), RATE / 8)
+    reference = recorded(*slower) if lack == "bandwidth" else recorded(reference)
+    assert brinell.diagnose(now, reference=reference).condition == "unknown"
+
+
+def test_a_standing_unbalance_does_not_explain_a_rise_in_noise():
+    found = judged(shaking({1: 5}, noise=0.2), reference=shaking({1: 5}, noise=0.02, seed=1))
+    assert {f.fault: f.severity for f in found.findings}["roughness"] >= 3
 
 
 def test_each_simulated_fault_is_named_first(tmp_path):

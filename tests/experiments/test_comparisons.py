@@ -19,6 +19,7 @@ from brinell.experiments.paper_tables import TABLES
 from brinell.training import Run
 from tests.helpers.layouts import write_kaist, write_paderborn
 from tests.helpers.own_code import SOURCE
+from tests.helpers.tones import TONES, tone
 
 
 def all_weights(folder):
@@ -274,3 +275,17 @@ def test_meanings_reach_every_cell_of_a_comparison_that_is_resumed(tmp_path):
 
     assert accuracies() == pytest.approx([1 / 3, 0])  # Only the words of `inner` tell.
     assert min(accuracies(K3="normal", KX="outer", inner="inner")) >= 0.5
+
+
+def test_another_rig_is_scored_again_once_it_has_changed(tones, tmp_path):
+    other = shutil.copytree(tones.parent, tmp_path / "other") / tones.name
+
+    def accuracy():
+        options = {"models": ["svm"], "seeds": 1, "test_on": other, "jobs": 1}
+        rows = brinell.compare(tones, tmp_path / "out", **options).rows
+        return next(r.accuracy for r in rows if r.model == "svm" and "other" in r.split)
+
+    for labels, expected in ((list(TONES), 1), (list(TONES)[::-1], 1 / 3)):
+        for name, label in zip(TONES, labels, strict=True):
+            np.save(other.with_name(f"{name}.npy"), tone(label, seed=1))
+        assert accuracy() == pytest.approx(expected, abs=0.05)

@@ -21,8 +21,14 @@ HOUR = 3600
 START = round(time.time()) - 100 * HOUR
 
 
+def as_sent(samples, hour):
+    """No two hours have the very same samples, as those of a frozen logger would."""
+    return samples[: 2 * RATE] * (1 + 1e-5 * hour)
+
+
 def message(hour, samples, *, sensor="ch1", **options):
-    channel = brinell.Channel(sensor, samples[: 2 * RATE], RATE, unit=options.pop("unit", None))
+    samples = as_sent(samples, hour)
+    channel = brinell.Channel(sensor, samples, RATE, unit=options.pop("unit", None))
     return payload.encoded(brinell.Recording((channel,), **options), START + HOUR * hour)
 
 

@@ -230,6 +230,9 @@ def test_lossy_sound_is_diagnosed_with_a_caution(tmp_path, suffix):
     soundfile.write(path := tmp_path / f"a.{suffix}", signals.OUTER[:32_000] / 20, 16_000)
     with pytest.warns(BrinellWarning, match="lossy sound"):
         assert brinell.diagnose(path, rpm=signals.RPM * 1.25, bearing=6205).verdict == "outer"
+    soundfile.write(path, signals.HEALTHY[:32_000] / 20, 16_000)
+    with pytest.warns(BrinellWarning, match="lossy sound"):
+        assert brinell.diagnose(path, rpm=signals.RPM * 1.25, bearing=6205).condition == "unknown"
 
 
 def test_hdf5_with_a_table_a_step_and_a_speed(tmp_path):

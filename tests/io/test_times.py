@@ -7,7 +7,7 @@ import brinell
 from brinell import BrinellError
 from brinell.io.contents import Signal
 from brinell.io.failures import FormatError
-from brinell.io.timebase import rate_of_step, with_times
+from brinell.io.time_columns import rate_of_step, with_times
 from tests.helpers.signals import HEALTHY, OUTER, RATE, RPM
 
 COUNT = 20_000

@@ -75,6 +75,11 @@ def test_a_machine_that_the_plant_calls_stopped_is_not_silent(plant):
     assert (plant.status("pump").blindness, kinds(plant)) == ([], [])
 
 
+def test_a_speed_of_zero_does_not_stop_a_machine_that_the_plant_calls_running():
+    log = DriveLog((Drive(0, 0.0, True),))
+    assert not log.stands(0) and log.applied(SIGNAL, 0) == (SIGNAL, True)
+
+
 def test_conditions_are_served_encrypted_and_cannot_be_written(plant_of, tmp_path, monkeypatch):
     monkeypatch.setenv("BRINELL_TOKEN", TOKEN)
     made = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=a"

@@ -12,7 +12,7 @@ from brinell.monitoring.history import History
 from brinell.monitoring.intake import Intake
 from brinell.monitoring.sources import payload
 from brinell.monitoring.tracking import Repair
-from tests.helpers.plants import PUMP, arrival, count, feed, kinds, message
+from tests.helpers.plants import PUMP, arrival, as_sent, count, feed, kinds, message
 from tests.helpers.signals import HEALTHY, OUTER, RATE, RPM
 from tests.helpers.waiting import eventually
 
@@ -37,7 +37,7 @@ def test_retention_keeps_the_waveform_behind_an_alarm(plant_of, tmp_path):
     feed(plant, (0, 1, 2, 99), OUTER)
     plant.tidy()
     _, kept = payload.decoded(plant.history.evidence(1)[1], {}, source="")
-    np.testing.assert_allclose(kept.channels[0].samples, OUTER[: 2 * RATE], rtol=1e-6)
+    np.testing.assert_allclose(kept.channels[0].samples, as_sent(OUTER, 2), rtol=1e-6)
     assert count(tmp_path, "snapshots") == 1
 
 

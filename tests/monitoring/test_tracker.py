@@ -318,7 +318,8 @@ def test_without_any_verdict_a_jump_is_a_start_only_if_it_is_smooth():
     for kurtosis, kind in ((3, "running"), (20, "alarm")):
         life = Life(0)
         life.go(5, a=sensor(0.02, turning=0, spectrum=NOISE))
-        assert [event[1] for event in life.go(5, a=sensor(turning=0, kurtosis=kurtosis))] == [kind]
+        later = (sensor(turning=0, kurtosis=kurtosis + n / 100) for n in range(5))
+        assert [event[1] for one in later for event in life.go(1, a=one)] == [kind]
 
 
 def test_sensors_need_not_be_equally_quiet_at_a_stop():

@@ -111,11 +111,24 @@ def test_a_cut_cable_that_hums_is_not_good(tmp_path):
     assert "featureless" in brinell.diagnose(hum[0], rate=RATE, rpm=RPM, bearing=BEARING).reason
 
 
-def test_a_file_for_each_sensor(tmp_path):
+@pytest.mark.parametrize(("dead", "live"), [("DE", "NDE"), ("acc1", "acc2"), ("1", "2")])
+def test_a_file_for_each_sensor(tmp_path, dead, live):
     for hour in range(5):
-        write_wav(tmp_path / f"pump_2026-03-01_{hour:02}-00_DE.wav", sound(hour) * (hour < 3))
-        write_wav(tmp_path / f"pump_2026-03-01_{hour:02}-00_NDE.wav", sound(hour + 9))
-    assert [(e.event, e.channel) for e in followed(tmp_path).events] == [("sensor", "de")]
+        write_wav(tmp_path / f"p7_2026-03-01_{hour:02}-00_{dead}.wav", sound(hour) * (hour < 3))
+        write_wav(tmp_path / f"p7_2026-03-01_{hour:02}-00_{live}.wav", sound(hour + 9))
+    assert [(e.event, e.channel) for e in followed(tmp_path).events] == [("sensor", dead.lower())]
+
+
+def test_a_count_of_files_names_no_sensor(tmp_path):
+    for number in range(6):
+        write_wav(tmp_path / f"2026-03-01_{number // 2:02}-00_take{number:04}.wav", sound(number))
+    assert list(followed(tmp_path).last.sensors) == ["ch1"]
+
+
+def test_a_frozen_logger_is_not_good(tmp_path):
+    visits(tmp_path, map(sound, [0, 1, 2, 3, 3, 3, 3]))
+    result = followed(tmp_path)
+    assert (told(result), result.condition) == ([(6, "sensor", "sensor")], "unknown")
 
 
 def test_the_newest_files_are_unreadable(tmp_path):
@@ -124,6 +137,7 @@ def test_the_newest_files_are_unreadable(tmp_path):
         file.write_bytes(b"RIFF")
     result = followed(tmp_path)
     assert [e.event for e in result.events] == ["sensor"] and result.condition == "unknown"
+    assert result.last.sensors["ch1"].condition == "unknown"
 
 
 def test_silence_within_a_record_and_after_it(tmp_path):
@@ -146,7 +160,7 @@ def test_levels_alone_never_make_a_machine_good(tmp_path):
 
 @pytest.mark.parametrize("when", ["2025-01-06 03:30", "2025-01-06_04-00.wav"])
 def test_a_repair(tmp_path, command, when):
-    visits(tmp_path, [OUTER] * 4 + [1.5 * HEALTHY] * 4)
+    visits(tmp_path, [OUTER] * 4 + [gain * HEALTHY for gain in (1.5, 1.51, 1.49, 1.5)])
     options = ("--rpm", RPM, "--bearing", 6205, "--repaired", f"{when},Ann,New bearing, greased")
     alarm, repair = command("trend", tmp_path, *options, "--json").lines
     assert (alarm["event"], repair["event"]) == ("alarm", "repaired")

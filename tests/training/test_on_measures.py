@@ -70,6 +70,17 @@ def tuned(tmp_path_factory):
     return folder
 
 
+def test_a_healthy_model_does_not_vouch_for_too_few_revolutions(tmp_path):
+    brinell.train(labelled("normal"), tmp_path / "run")
+    samples = of_state("normal", 77)
+    usual, slow = (
+        brinell.diagnose(samples[: int(seconds * RATE)], rate=RATE, rpm=RPM, model=tmp_path / "run")
+        for seconds in (99, 0.7)
+    )
+    assert (usual.verdict, slow.verdict) == ("normal", "uncertain")
+    assert "revolutions" in slow.reason
+
+
 def test_labels_teach_damage_that_makes_no_lines(tuned):
     ball = of_state("ball", 77)
     assert diagnose(ball).verdict == "normal"

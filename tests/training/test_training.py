@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -312,3 +313,17 @@ def test_a_run_keeps_its_own_front_end(tone_run, tmp_path):
     windows = Run.open(run).samples("validation")
     logits = [brinell.load_model(folder).logits(windows) for folder in (run, tone_run)]
     assert not np.allclose(*logits, atol=0.01)
+
+
+def test_a_run_finds_its_recordings_from_another_folder(fleet, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(fleet.parent, tmp_path / "data"))
+    trained = brinell.train(fleet.name, tmp_path / "run", model="svm", split="bearing")
+    monkeypatch.chdir(tmp_path)
+    split = Run.open("run").split
+    untested = Path(split.recordings[split.train.spans[0].recording].name)
+    with pytest.raises(BrinellError, match="input"):
+        brinell.export("run", untested, overwrite=True)
+    untested.write_bytes(b"")
+    assert brinell.evaluate("run").confusion == trained.confusion
+    with pytest.raises(BrinellError, match="states="):
+        brinell.evaluate("run", states=["low"])

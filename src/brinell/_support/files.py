@@ -45,9 +45,8 @@ def _sweep(folder: Path) -> None:
     """Removes what writers on this computer left when they were killed."""
     _swept.add(folder)
     for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
-        # Earlier releases named a scratch file by eight random digits alone.
-        found = re.search(rf"\.(?:{_host()}-(\d{{1,9}})-\w{{4}}|[0-9a-f]{{8}})$", path.stem)
-        if found and not (found[1] and _is_running(int(found[1]))):
+        found = re.search(rf"\.{_host()}-(\d{{1,9}})-\w{{4}}$", path.stem)
+        if found and not _is_running(int(found[1])):
             with suppress(OSError):
                 _remove(path)
 
@@ -112,3 +111,8 @@ def cache_folder() -> Path:
 
 def open_text(path: Path, encoding: str | None) -> TextIO:
     return path.open(encoding=encoding or "utf-8-sig")
+
+
+def valid_text(text: str) -> str:
+    """A file's name may not be valid text, which neither SQLite nor JSON takes."""
+    return text.encode("utf-8", "backslashreplace").decode()

@@ -66,7 +66,7 @@ def compare(
         states=shared.listed(states),
         meanings=shared.pairs_of(meanings, "--meaning"),
         catalogue=catalogue,
-        most_minutes=max_minutes,
+        max_minutes=max_minutes,
         cluster=cluster,
         jobs=jobs,
         **reading,
@@ -104,7 +104,7 @@ def reproduce(
         learning_rates=_numbers(learning_rates, "--learning-rates"),
         epochs=epochs,
         options=shared.changes_of(changes),
-        most_minutes=max_minutes,
+        max_minutes=max_minutes,
         cluster=cluster,
         jobs=jobs,
     )

@@ -7,8 +7,8 @@ import numpy as np
 
 from brinell._support.arrays import FloatArray, IntArray
 from brinell._support.progress import track
-from brinell.datasets.entry import states_of
-from brinell.datasets.loading import Loaded, stored
+from brinell.datasets.entry import label_key
+from brinell.datasets.loading import Loaded, meanings_of, stored
 from brinell.datasets.noise import NoiseKind, with_noise
 from brinell.datasets.splits import Part
 from brinell.errors import BrinellError
@@ -49,15 +49,12 @@ class Corpus:
     @property
     def states(self) -> dict[str, str | None]:
         """What each label means."""
-        states = states_of([item.entry for item in self.loaded])
+        states = meanings_of(self.loaded)
         return {label: states.get(label) for label in self.labels}
 
     def _class_of(self, item: Loaded) -> int:
-        def folded(label: str) -> str:
-            return "".join(label.split()).casefold()
-
         for index, label in enumerate(self.labels):
-            if folded(label) == folded(item.entry.label):
+            if label_key(label) == label_key(item.entry.label):
                 return index
         raise BrinellError(
             f"{item.entry.name}: its label {item.entry.label!r} is not one of the model's "

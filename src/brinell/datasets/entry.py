@@ -36,6 +36,11 @@ class Entry:
     def name(self) -> str:
         return self.recording.source if self.recording else str(self.files[0].path)
 
+    @property
+    def lasting_name(self) -> str:
+        """Its name from any working folder."""
+        return self.name if self.recording else str(self.files[0].path.absolute())
+
     def labelled_by_bearing(self) -> "Entry":
         state = self.state or state_of(self.label)
         return replace(self, label=self.bearing_id or self.label, state=state)
@@ -111,6 +116,11 @@ def states_of(entries: Sequence[Entry]) -> dict[str, str | None]:
     return {entry.label: given.get(entry.label) or state_of(entry.label) for entry in entries}
 
 
+def label_key(label: str) -> str:
+    """The same for labels that differ only in letter case or blanks."""
+    return "".join(label.split()).casefold()
+
+
 def tidy_labels(entries: list[Entry]) -> tuple[Entry, ...]:
     """Names that differ only in letter case or blanks get the first one's spelling."""
     spellings: dict[tuple[str, str], str] = {}
@@ -118,7 +128,7 @@ def tidy_labels(entries: list[Entry]) -> tuple[Entry, ...]:
     def tidy(column: str, text: str | None) -> str | None:
         if not text:
             return text
-        key = (column, "".join(text.split()).casefold())
+        key = (column, label_key(text))
         return spellings.setdefault(key, " ".join(text.split()))
 
     return tuple(

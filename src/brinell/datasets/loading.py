@@ -8,7 +8,7 @@ from functools import cached_property
 
 from brinell._support.progress import track
 from brinell.datasets.duplicates import DuplicateFinder, Marks, digest
-from brinell.datasets.entry import Dataset, Entry
+from brinell.datasets.entry import Dataset, Entry, states_of
 from brinell.errors import BrinellError, warn
 from brinell.io import Spool, UnreadableError
 from brinell.recording import (
@@ -73,6 +73,11 @@ def load(dataset: Dataset, kinds: Sequence[Kind]) -> list[Loaded]:
     if not loaded:
         raise BrinellError(f"{dataset.name}: holds no readable recording.")
     return loaded
+
+
+def meanings_of(loaded: Sequence[Loaded]) -> dict[str, str | None]:
+    """The state that each label stands for."""
+    return states_of([item.entry for item in loaded])
 
 
 def _leading(recording: Recording) -> tuple[Channel, ...]:

@@ -1,4 +1,4 @@
-"""The one place where several judges' findings become one verdict."""
+"""Makes one verdict of several judges' findings."""
 
 import itertools
 from collections.abc import Sequence

@@ -46,20 +46,21 @@ class Diagnoser:
     reference: Reference | None = None
     explains: bool = False
 
-    def __call__(self, recording: Recording, *, sensor: str | None = None) -> Diagnosis:
-        """From all vibration channels together, or from one `sensor` alone."""
-        analysis = analysis_of(recording, self.machine)
-        return self.judge(analysis.of_sensor(sensor) if sensor else analysis)
+    def __call__(self, recording: Recording) -> Diagnosis:
+        return self.judge(analysis_of(recording, self.machine))
 
     def judge(self, analysis: Analysis) -> Diagnosis:
         analysis = self._with_assumed_bearing(analysis)
         machine, physical, speed = analysis.machine, None, None
+        doubts = list(analysis.recording.doubts)
         if machine.mounts or self._measures == "lines" or not self._has_model(analysis):
             physical, speed = lines_and_speed(analysis)
         elif self._measures == "levels" and analysis.is_speed_stated:
             # A race's lines show long before any level changes, and their pattern needs no bearing.
             physical, speed = lines_and_speed(analysis)
             physical = physical if physical.findings else None
+            obstacle = analysis.obstacle(1.0)
+            doubts += [obstacle] if obstacle else analysis.spectra(1.0).doubts
         elif self.reference or self._gives_speed_to_model(analysis):
             speed = analysis.speed
         learned = self._by_model(analysis, physical, speed)
@@ -68,10 +69,11 @@ class Diagnoser:
         channels = learned.channels if learned and not physical else analysis.channels
         self._warn_of_unknown_units(analysis.recording, channels)
         # The lines' judge has weighed these doubts already.
-        is_unchecked = physical is None and not judgements[0].findings
+        if physical is None and not judgements[0].findings:
+            doubts += (d for c in channels for d in signal_checks.channel_doubts(c))
         outcome = combine(
             judgements,
-            doubts=[d for c in channels if is_unchecked for d in signal_checks.channel_doubts(c)],
+            doubts=doubts,
             faults=[signal_checks.sensor_fault(c, machine) for c in channels if c.levels.is_flat],
         )
         health = Health(
@@ -93,6 +95,7 @@ class Diagnoser:
             channels=health.channels,
             machine=machine,
             baselines=health.baselines,
+            is_fully_compared=health.is_fully_compared and not doubts,
         )
 
     def with_reference(self, recordings: Iterable[Recording]) -> "Diagnoser":
@@ -101,8 +104,9 @@ class Diagnoser:
         for recording in recordings:
             analysis = analysis_of(recording, self.machine)
             health = Health(analysis, analysis.channels, analysis.speed)
-            if not health.readable:
-                why = analysis.speed.doubt or analysis.obstacle(1.0)
+            if analysis.channel_doubts or not health.readable:
+                why = next(iter(analysis.channel_doubts), analysis.speed.doubt)
+                why = why or analysis.obstacle(1.0)
                 raise recording.error(f"cannot serve as a reference. {why}")
             measured.append(tuple(map(health.measured, health.readable)))
         return replace(self, reference=Reference(tuple(measured)))

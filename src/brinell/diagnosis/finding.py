@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal
 
 from brinell.diagnosis.evidence import Evidence
 from brinell.machine import FAULTS, NORMAL, UNCERTAIN
-
-if TYPE_CHECKING:
-    from brinell.diagnosis.analysis import Analysis
 
 Severity = Literal[1, 2, 3, 4]
 SENSOR = "sensor"
@@ -135,9 +132,3 @@ def worst_first(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     return tuple(
         sorted(findings, key=lambda f: (-f.severity, not f.is_confirmed, -f.level, -f.confidence))
     )
-
-
-class Judge(Protocol):
-    """The analysis holds the recording and its machine. None means that it has nothing to read."""
-
-    def __call__(self, analysis: "Analysis") -> Judgement | None: ...

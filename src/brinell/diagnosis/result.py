@@ -70,6 +70,7 @@ class Diagnosis(Plotted):
     channels: tuple[Channel, ...]
     machine: Machine = field(default_factory=Machine)
     baselines: dict[str, OrderSpectrum] = field(default_factory=dict)
+    is_fully_compared: bool = False
 
     def __repr__(self) -> str:
         return (
@@ -107,7 +108,7 @@ class Diagnosis(Plotted):
         if self.machine.mounts or self.learned or self.findings or not self.physical:
             return False
         is_doubted = self.physical.notes or (self.speed and self.speed.doubt)
-        return len(self.baselines) == len(self.channels) and not is_doubted
+        return self.is_fully_compared and self.physical.sound is not None and not is_doubted
 
     @cached_property
     def condition(self) -> Condition:

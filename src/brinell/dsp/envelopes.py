@@ -29,13 +29,11 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class BandLevel:
-    """Half-overlapping bands of one width: their first lines, and squared envelopes (bands, time).
+    """The squared envelopes (bands, time) of half-overlapping bands of one width.
 
     The envelopes hold the first `lines` lines of their spectra without aliasing.
     """
 
-    firsts: range
-    width: int
     lines: int
     envelopes: FloatArray
 
@@ -98,7 +96,7 @@ def band_levels(spectrum: ComplexArray, *, levels: int, lines: int) -> Iterator[
         bands = np.lib.stride_tricks.sliding_window_view(spectrum, width)[:: firsts.step]
         signals = fft.ifft(bands, fft.next_fast_len(width + kept, real=True), norm="forward")
         envelopes = np.abs(signals)
-        yield BandLevel(firsts, width, kept, np.square(envelopes, out=envelopes))
+        yield BandLevel(kept, np.square(envelopes, out=envelopes))
 
 
 def local_floor(power: FloatArray, *, block: int) -> FloatArray:

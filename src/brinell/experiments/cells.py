@@ -12,8 +12,8 @@ import filelock
 from brinell._support.files import PathLike, write_text
 from brinell._support.progress import quietly
 from brinell._support.settings import Settings, parse_stored
-from brinell.datasets import Loaded, NoiseKind
-from brinell.datasets.entry import states_of
+from brinell.datasets import NoiseKind
+from brinell.datasets.loading import meanings_of
 from brinell.errors import BrinellError
 from brinell.experiments import physics_cell
 from brinell.training import Run, Score, evaluate, prune
@@ -42,6 +42,8 @@ class CellResult(Settings):
     format_version: int = CELL_VERSION
     run: str | None
     scores: tuple[Score, ...]
+    # Of the other rig's data, if it was scored on any.
+    other_digest: str | None = None
 
 
 @dataclass(frozen=True)
@@ -80,29 +82,24 @@ class Cell:
         path = self.result_path(folder)
         if not path.exists():
             return None
-        return parse_stored(path.read_bytes(), CellResult, path=path, newest=CELL_VERSION)
+        result = parse_stored(path.read_bytes(), CellResult, path=path, newest=CELL_VERSION)
+        return result if result.other_digest in (None, self.other_digest) else None
 
     def compute(self, folder: Path) -> CellResult:
         """On one thread, so that the result does not depend on where it runs."""
         path = self.result_path(folder)
         with quietly(), one_thread(), _turn(path):
             if (result := self.stored(folder)) is None:
-                result = self._computed(folder)
+                result = self._computed(folder).changed({"other_digest": self.other_digest or None})
                 write_text(path, result.model_dump_json())
         return result
 
-    @staticmethod
-    def read(request: Request) -> list[Loaded]:
-        if request.model != PHYSICS:
-            request.check()
-        return request.read()
-
     def _computed(self, folder: Path) -> CellResult:
         if self.request.model == PHYSICS:
-            loaded = self.read(replace(self.other or self.request, model=PHYSICS))
             parted = replace(self.other or self.request, model=PHYSICS)
+            loaded = parted.read()
             tested = physics_cell.tested_part(parted, loaded) if parted.split else loaded
-            meanings = states_of([item.entry for item in loaded])
+            meanings = meanings_of(loaded)
             split = "other" if self.other else str(self.request.split)
             scores = [
                 physics_cell.score(tested, meanings, split=split, snr=s, kind=self.noise)

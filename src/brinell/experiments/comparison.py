@@ -55,7 +55,7 @@ def compare(
     states: Sequence[str] = (),
     meanings: Mapping[str, str] | None = None,
     catalogue: PathLike | None = None,
-    most_minutes: float | None = None,
+    max_minutes: float | None = None,
     cluster: str | None = None,
     jobs: int | None = None,
     **reading: Unpack[Reading],
@@ -93,7 +93,7 @@ def compare(
         Train with each, and keep the best on the validation part.
     epochs, options, states, meanings, catalogue
         As in `train`.
-    most_minutes
+    max_minutes
         Leave out cells that would take longer.
     cluster
         A Dask scheduler's address. Its workers must see the same folders.
@@ -143,8 +143,8 @@ def compare(
         for request in _folded(replace(kind.request, model=model, seed=seed), dataset, folds)
     ]
     cells = [one for cell in cells for one in with_protocols(cell, adaptations, shots)]
-    outcomes = run_cells(cells, folder, cluster=cluster, jobs=jobs, most_minutes=most_minutes)
-    if most_minutes is None and not any(outcome.result for outcome in outcomes):
+    outcomes = run_cells(cells, folder, cluster=cluster, jobs=jobs, max_minutes=max_minutes)
+    if max_minutes is None and not any(outcome.result for outcome in outcomes):
         raise BrinellError(str(outcomes[0].reason))
     return summarise(outcomes, folder, name="results", title=f"Models on {template.data_name}")
 

@@ -27,11 +27,9 @@ class Estimator:
         self._loaded: dict[str, list[Loaded]] = {}
         self._seconds: dict[str, float] = {}
 
-    def digest(self, cell: Cell) -> str:
+    def digest(self, request: Request) -> str:
         """Bad data is an error for the whole comparison, and so is raised from here."""
-        if cell.other:
-            self.read(cell.other)
-        entries = [(item.digest, item.entry, item.recording) for item in self.read(cell.request)]
+        entries = [(item.digest, item.entry, item.recording) for item in self.read(request)]
         facts: list[tuple[object, ...]] = [
             (d, e.label, e.bearing_id, e.condition, e.orders, r.rpm, r.channels[0].rate)
             for d, e, r in entries
@@ -40,14 +38,16 @@ class Estimator:
         facts += [
             (e.label, e.state)
             for _, e, _ in entries
-            if e.state and (cell.request.meanings or "state" in e.columns)
+            if e.state and (request.meanings or "state" in e.columns)
         ]
-        if cell.request.model == PHYSICS:
+        if request.model == PHYSICS:
             # It is Brinell that is scored here, and on whole machines.
             machines = [entry.machine for _, entry, _ in entries]
             return hashlib.sha256(repr((facts, machines, version("brinell"))).encode()).hexdigest()
+        if request.model and issubclass(model_named(request.model).network, OnMeasures):
+            facts += [(entry.machine,) for _, entry, _ in entries]
         # A user's own model may have been edited since.
-        if cell.request.model and (code := model_named(cell.request.model).code):
+        if request.model and (code := model_named(request.model).code):
             facts.append((code,))
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -68,7 +68,7 @@ class Estimator:
             request.check()
         key = repr((request.data, request.states, request.reading, request.kinds))
         if key not in self._loaded:
-            self._loaded[key] = Cell.read(request)
+            self._loaded[key] = request.read()
         return self._loaded[key]
 
 

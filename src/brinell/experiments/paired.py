@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brinell.experiments.figures import Folds, recordings_in, share_right
+from brinell.experiments.aggregates import Folds, recordings_in, share_right
 
 _LEVEL = 0.05
 

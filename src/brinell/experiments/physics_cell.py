@@ -32,8 +32,12 @@ def score(
         _diagnosed(item, _noisy(item.recording, snr, kind, number))
         for number, item in enumerate(tested)
     ]
-    calls = [states.index(d.verdict) if d.verdict in states else len(labels) for d in diagnoses]
     targets = np.array([labels.index(item.entry.label) for item in tested])
+    # Where several labels mean one state, a diagnosis cannot tell them apart, and need not.
+    calls = [
+        next((i for i in (target, *range(len(labels))) if states[i] == d.verdict), len(labels))
+        for d, target in zip(diagnoses, targets.tolist(), strict=True)
+    ]
     scores = classification(np.eye(len(labels) + 1)[calls], targets, (*labels, "none of these"))
     named = [scores["per_class"][labels[target]] for target in np.unique(targets)]
     for key, class_key in (("precision", "precision"), ("recall", "recall"), ("macro_f1", "f1")):

@@ -37,7 +37,7 @@ def reproduce(
     learning_rates: Sequence[float] = (),
     epochs: int | None = None,
     options: Mapping[str, Any] | None = None,
-    most_minutes: float | None = None,
+    max_minutes: float | None = None,
     cluster: str | None = None,
     jobs: int | None = None,
 ) -> Results:
@@ -59,7 +59,7 @@ def reproduce(
         In place of the grid that MGE-ResNet's tables search.
     epochs, options
         Changes to every model's recipe.
-    most_minutes
+    max_minutes
         Leave out cells that would take longer. On a CPU it is 30 by default.
     cluster
         A Dask scheduler's address. Its workers must see the same folders.
@@ -101,8 +101,8 @@ def reproduce(
                 left_out.append(
                     Outcome(cell, None, "Not asked for." if path else f"No {option(data)}.")
                 )
-    limit = _CPU_MINUTES if most_minutes is None and is_on_cpu else most_minutes
-    outcomes = run_cells(cells, folder, cluster=cluster, jobs=jobs, most_minutes=limit) + left_out
+    limit = _CPU_MINUTES if max_minutes is None and is_on_cpu else max_minutes
+    outcomes = run_cells(cells, folder, cluster=cluster, jobs=jobs, max_minutes=limit) + left_out
     outcomes.sort(
         key=lambda o: (paper.data.index(o.cell.data_name), paper.names.index(o.cell.name))
     )

@@ -14,8 +14,8 @@ from brinell.experiments.embedding import embedding_of, some_test_windows
 from brinell.models import Network
 from brinell.training import Run
 from brinell.training.devices import features_of, predict, tensors
-from brinell.training.evaluation import corpus_of
 from brinell.training.feed import AddedNoise, Feed
+from brinell.training.run_data import corpus_of
 from brinell.views.run import write_run
 
 _SNRS = (20.0, 10.0, 0.0)

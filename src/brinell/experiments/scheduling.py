@@ -31,14 +31,21 @@ def run_cells(
     *,
     cluster: str | None = None,
     jobs: int | None = None,
-    most_minutes: float | None = None,
+    max_minutes: float | None = None,
 ) -> list[Outcome]:
     """Cells that `folder` holds are not run again, and a cut-off one resumes."""
     if cluster:
         require_extra("cluster", "distributed", task=option("cluster"))
     workers = cores(1 if jobs is None and best_device().type == "cuda" else jobs)
     folder, estimator = folder.absolute(), Estimator()
-    cells = [replace(cell, digest=estimator.digest(cell)) for cell in cells]
+    cells = [
+        replace(
+            cell,
+            digest=estimator.digest(cell.request),
+            other_digest=estimator.digest(cell.other) if cell.other else "",
+        )
+        for cell in cells
+    ]
     requests = on_equal_terms([cell.request for cell in cells], estimator.read)
     cells = [replace(cell, request=request) for cell, request in zip(cells, requests, strict=True)]
     cells = _with_other_rig_parted(cells, estimator)
@@ -52,7 +59,7 @@ def run_cells(
         except BrinellError as error:
             reasons[index] = str(error)
             continue
-        if most_minutes is not None and estimate > 60 * most_minutes:
+        if max_minutes is not None and estimate > 60 * max_minutes:
             reasons[index] = f"It would take about {estimate / 60:.0f} minutes."
         else:
             seconds[index] = estimate
@@ -78,11 +85,7 @@ def _with_other_rig_parted(cells: Sequence[Cell], estimator: Estimator) -> list[
     parted = [cell.request for cell in cells if cell.other and cell.other.split]
     seconds = max((window_seconds(one, estimator.read(one)) for one in parted), default=None)
     return [
-        replace(
-            cell,
-            other=replace(other, holdout=replace(other.holdout, seconds=seconds)),
-            other_digest=estimator.digest(Cell("", other)),
-        )
+        replace(cell, other=replace(other, holdout=replace(other.holdout, seconds=seconds)))
         if (other := cell.other) and other.split
         else cell
         for cell in cells

@@ -11,16 +11,16 @@ from brinell._support.files import atomic
 from brinell._support.progress import quietly
 from brinell._support.spreadsheets import as_csv
 from brinell.errors import BrinellError, option
+from brinell.experiments.aggregates import Folds, chance_of, figures_of
 from brinell.experiments.cells import CellResult
 from brinell.experiments.embedding import embedding_of
-from brinell.experiments.figures import Folds, chance_of, figures_of
 from brinell.experiments.paired import ranking_of
 from brinell.experiments.results import CHANCE, NOT_RUN, ResultRow, Results
 from brinell.experiments.scheduling import Outcome
 from brinell.training import Run
 from brinell.training.devices import one_thread
-from brinell.training.evaluation import corpus_of
 from brinell.training.request import HEALTHY
+from brinell.training.run_data import corpus_of
 from brinell.views.comparison import Groups, write_comparison
 from brinell.views.learning import Embedding
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from brinell._support.files import PathLike
 from brinell.datasets import Dataset, Holdout, open_dataset
+from brinell.datasets.entry import label_key
 from brinell.datasets.splits import strictest_split
 from brinell.errors import BrinellError, option, unknown
 from brinell.experiments.cells import Cell, short_name
@@ -31,10 +32,10 @@ def on_other_rig(cell: Cell, dataset: Dataset, other: PathLike, *, is_split: boo
 
     The other rig `is_split` if any cell learns from it. All are then scored on its test part.
     """
-    trained = {entry.label.casefold() for entry in dataset.entries}
+    trained = {label_key(entry.label) for entry in dataset.entries}
     reading, catalogue = cell.request.reading | Reading(channel=()), cell.request.catalogue
     labels = sorted({e.label for e in open_dataset(other, reading, catalogue=catalogue).entries})
-    shared = tuple(label for label in labels if label.casefold() in trained)
+    shared = tuple(label for label in labels if label_key(label) in trained)
     if not shared:
         raise BrinellError(f"{other}: shares no label with {dataset.name}.")
     # The other labels' meanings would now be refused as unknown.

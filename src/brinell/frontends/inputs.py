@@ -1,7 +1,9 @@
 """What a model takes: which sensors, at which rates, over how long a window."""
 
+from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from brinell._support.arrays import FloatArray, IntArray
@@ -13,6 +15,10 @@ from brinell.recording import WAVE_KINDS, Kind
 Batch = dict[Kind, FloatArray]
 LONGEST_WINDOW = 1 << 18
 Measures = Literal["lines", "levels"]
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    return {kind: np.concatenate([batch[kind] for batch in batches]) for kind in batches[0]}
 
 
 class Stream(Settings):

@@ -13,6 +13,7 @@ import numpy as np
 
 from brinell._support.arrays import FloatArray
 from brinell.frontends import align, prepared
+from brinell.frontends.inputs import joined
 from brinell.inference.model_card import Classifier
 from brinell.inference.prediction import Stretches
 from brinell.recording import Recording
@@ -60,7 +61,7 @@ def window_drivers(
     tiles = within or list(aligned.tiling(1))
     starts = tiles[:: math.ceil(len(tiles) / _WINDOWS)]
     cuts, speeds = [aligned.windows(s) for s in starts], aligned.rpm(np.concatenate(starts))
-    batch = prepared({k: np.concatenate([cut[k] for cut in cuts]) for k in cuts[0]}, card.hilbert)
+    batch = prepared(joined(cuts), card.hilbert)
 
     def margin(windows: FloatArray) -> float:
         logits = model.graph_logits({**batch, stream.kind: windows.astype(np.float32)})

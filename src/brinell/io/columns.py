@@ -10,7 +10,7 @@ from brinell.io.contents import Contents, Signal
 from brinell.io.failures import SpectrumError
 from brinell.io.options import Reading
 from brinell.io.text_layout import Column
-from brinell.io.timebase import RATE_TOLERANCE, rises, with_times
+from brinell.io.time_columns import RATE_TOLERANCE, rises, with_times
 from brinell.recording import LazySamples, Samples
 
 _ROWS_TO_JUDGE_BY = 4096

@@ -26,3 +26,5 @@ class Contents:
     rate_source: str
     rpm: float | None = None
     notes: list[str] = field(default_factory=list)
+    # Why a recording of it must not be called sound.
+    doubts: tuple[str, ...] = ()

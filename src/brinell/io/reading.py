@@ -24,7 +24,7 @@ from brinell.io.limits import require_few_channels
 from brinell.io.naming import is_spectral, split_unit
 from brinell.io.options import LARGEST_NUMBER, Reading, reads_files
 from brinell.io.sensitivity import calibrated
-from brinell.io.timebase import RATE_TOLERANCE
+from brinell.io.time_columns import RATE_TOLERANCE
 from brinell.recording import Channel, Recording
 from brinell.recording.speed import in_rpm
 from brinell.recording.units import plain_unit
@@ -113,7 +113,7 @@ def read_with(source: Source, options: Reading) -> Recording:
     if isinstance(source, Recording):
         with as_errors_of(source.source):
             recording = source.at_speed(options.get("rpm")).select(options.get("channel") or ())
-            return _in_their_unit(_with_speed_scale(recording, options), options)
+            return _in_their_scale(recording, options)
     is_file = isinstance(source, str | os.PathLike)
     name = str(source) if is_file else "array"
     with as_errors_of(name), np.errstate(invalid="ignore", over="ignore"):
@@ -121,6 +121,8 @@ def read_with(source: Source, options: Reading) -> Recording:
         recording = recording_of(name, found, options)
     for note in (*found.notes, *_on_gaps(recording)):
         warn(f"{name}: {note}.")
+    for doubt in found.doubts:
+        warn(f"{name}: {doubt}")
     return recording
 
 
@@ -181,12 +183,13 @@ def recording_of(name: str, contents: Contents, options: Reading) -> Recording:
     channels = [_channel(signal, options) for signal in with_kinds(signals, options)]
     stored_rpm = contents.rpm if contents.rpm and 0 < contents.rpm < math.inf else None
     rate_source = contents.rate_source if file_rates else "given"
-    recording = Recording(tuple(channels), name, stored_rpm, rate_source).at_speed(
-        options.get("rpm")
-    )
+    recording = Recording(tuple(channels), name, stored_rpm, rate_source, doubts=contents.doubts)
     # A channel may be named as its header stands in the file, with the unit.
     wanted = [n if n in seen else split_unit(n)[0] for n in options.get("channel") or ()]
-    recording = recording.select(wanted)
+    return _in_their_scale(recording.at_speed(options.get("rpm")).select(wanted), options)
+
+
+def _in_their_scale(recording: Recording, options: Reading) -> Recording:
     if sensitivity := options.get("sensitivity"):
         scaled = tuple(calibrated(channel, sensitivity) for channel in recording.channels)
         recording = replace(recording, channels=scaled)

@@ -60,4 +60,7 @@ def read_together(files: Sequence[SourceFile]) -> Recording:
             channels[name] = replace(channel, name=name)
     rpm = next((part.rpm for part in parts if part.rpm), None)
     rpm_range = next((part.rpm_range for part in parts if part.rpm_range), None)
-    return replace(parts[0], channels=tuple(channels.values())).at_speed(rpm or rpm_range)
+    doubts = tuple(doubt for part in parts for doubt in part.doubts)
+    return replace(parts[0], channels=tuple(channels.values()), doubts=doubts).at_speed(
+        rpm or rpm_range
+    )

@@ -11,6 +11,7 @@ from typing import TextIO
 from brinell._support.files import open_text
 from brinell.errors import BrinellError
 from brinell.io.failures import as_errors_of
+from brinell.io.options import OPTIONS
 from brinell.io.reading import READERS
 
 _TITLE_LINES = 50
@@ -58,10 +59,8 @@ def is_manifest(path: Path, *, encoding: str | None = None) -> bool:
             found = _header(path, "path", encoding)
     except BrinellError:
         return False  # Reading it as a recording says what is wrong with it.
-    return found is not None and (
-        len(found[2]) == 1
-        or bool({"label", "rate", "rpm", "bearing", "machine", "unit", "bpfo"} & {*found[2]})
-    )
+    telling = {*OPTIONS, "label", "bearing", "bpfo", "machine", "reference", "recording"}
+    return found is not None and (len(found[2]) == 1 or bool(telling & {*found[2]}))
 
 
 def read_table(path: Path, *, key: str, encoding: str | None = None) -> list[Row]:

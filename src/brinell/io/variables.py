@@ -14,7 +14,7 @@ from brinell.io.contents import Contents, Signal
 from brinell.io.failures import FormatError, SpectrumError
 from brinell.io.limits import require_few_channels
 from brinell.io.options import Reading
-from brinell.io.timebase import rises, with_times
+from brinell.io.time_columns import rises, with_times
 from brinell.recording import Samples
 
 Variable = Samples | NDArray[Any]

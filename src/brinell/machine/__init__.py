@@ -5,7 +5,7 @@ from brinell.machine.catalogue import Listing, look_up
 from brinell.machine.geometry import FAULTS, ORDER_NAMES, SLIP, Fault, Geometry, Orders
 from brinell.machine.machine import KnownLine, Machine, Mount, Sensor, Shaft
 from brinell.machine.states import CHANGED, DAMAGED, NORMAL, PARTS, UNCERTAIN, faults_in, state_of
-from brinell.machine.zones import ZONE_LIMITS, IsoClass
+from brinell.machine.zones import ZONE_LIMITS
 
 __all__ = [
     "CHANGED",
@@ -21,7 +21,6 @@ __all__ = [
     "BearingLike",
     "Fault",
     "Geometry",
-    "IsoClass",
     "KnownLine",
     "Listing",
     "Machine",

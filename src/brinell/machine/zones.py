@@ -1,9 +1,7 @@
 """The classes of machine in ISO 20816-3, and the zones of their vibration."""
 
 import bisect
-from typing import Literal
 
-IsoClass = Literal["medium-rigid", "medium-flexible", "large-rigid", "large-flexible"]
 # In mm/s: the limits A/B, B/C and C/D. Medium is 15 to 300 kW, and large above.
 ZONE_LIMITS: dict[str, tuple[float, float, float]] = {
     "medium-rigid": (1.4, 2.8, 4.5),

@@ -25,10 +25,10 @@ from brinell.models.mge_resnet import MGEResNet
 from brinell.models.mtfl_net import MTFLNet
 from brinell.models.network import Network, NetworkConfig
 from brinell.models.order_net import OrderNet
-from brinell.models.own import code_digest, network_around
 from brinell.models.phase_net import PhaseNet
 from brinell.models.recipe import Recipe
 from brinell.models.tuned_judge import TunedJudge
+from brinell.models.user_module import code_digest, network_around
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from markupsafe import Markup
 from brinell.diagnosis import Diagnoser
 from brinell.errors import BrinellError, speaking
 from brinell.io import Reading, read_with
+from brinell.monitoring.measuring import Measured, measure
 from brinell.monitoring.sources import payload
 from brinell.monitoring.tracking import Event, Snapshot, Tracker
-from brinell.monitoring.tracking.measuring import Measured, measure
 from brinell.recording.speed import with_speed_decoded
 from brinell.views.event_evidence import evidence_of
 

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 import filelock
 
+from brinell._support.files import valid_text
 from brinell.errors import BrinellError, one_line
 from brinell.monitoring import schema
 from brinell.monitoring.tracking import Event, Snapshot, Tracker
 from brinell.monitoring.tracking.events import CALLS_FOR_ACTION
 
-KEPT_REJECTS, _KEPT_BYTES = 1000, 1024
+KEPT_REJECTS, KEPT_BYTES = 1000, 1024
 _IS_OPEN = f"kind IN {CALLS_FOR_ACTION} AND acknowledged IS NULL"
 
 
@@ -210,19 +211,19 @@ class History:
         return dict(self._rows("SELECT name, signature FROM files WHERE machine = ?", machine))
 
     def note_file(self, machine: str, name: str, signature: str) -> None:
-        self._rows("REPLACE INTO files VALUES (?, ?, ?)", machine, as_text(name), signature)
+        self._rows("REPLACE INTO files VALUES (?, ?, ?)", machine, valid_text(name), signature)
 
     def forget_files(self, machine: str, names: Iterable[str]) -> None:
         with self.transaction():
             for name in names:
                 self._rows(
-                    "DELETE FROM files WHERE machine = ? AND name = ?", machine, as_text(name)
+                    "DELETE FROM files WHERE machine = ? AND name = ?", machine, valid_text(name)
                 )
 
     def set_aside(self, machine: str, source: str, reason: str, content: bytes = b"") -> None:
         query = "INSERT INTO rejects VALUES (NULL, ?, ?, ?, ?, ?)"
-        texts = as_text(source)[:200], as_text(reason)[:400]
-        self._rows(query, machine, time.time(), *texts, content[:_KEPT_BYTES])
+        texts = valid_text(source)[:200], valid_text(reason)[:400]
+        self._rows(query, machine, time.time(), *texts, content[:KEPT_BYTES])
         self._rows(
             "DELETE FROM rejects WHERE machine = ?1 AND id <= "
             "(SELECT id FROM rejects WHERE machine = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
@@ -232,7 +233,7 @@ class History:
     def take_back(self, machine: str, file: str) -> None:
         """A file that is tried again is no longer set aside for its old reason."""
         query = "DELETE FROM rejects WHERE machine = ? AND source = ?"
-        self._rows(query, machine, as_text(file)[:200])
+        self._rows(query, machine, valid_text(file)[:200])
 
     def rejects(self, machine: str | None = None) -> list[Reject]:
         """The newest first."""
@@ -251,8 +252,3 @@ class History:
         """Snapshots only. Events and their evidence stay."""
         with self.transaction():
             self._rows("DELETE FROM snapshots WHERE machine = ? AND time < ?", machine, when)
-
-
-def as_text(text: str) -> str:
-    """A file's name may not be valid text, which neither SQLite nor JSON takes."""
-    return text.encode("utf-8", "backslashreplace").decode()

@@ -7,8 +7,8 @@ from functools import partial
 from brinell._support.progress import logger
 from brinell._support.workers import Workers, can_start_workers, cores
 from brinell.errors import BrinellError
+from brinell.monitoring.outcomes import Outcome, Task, outcome_to_send
 from brinell.monitoring.plant import Plant
-from brinell.monitoring.reading import Outcome, Task, outcome_to_send
 from brinell.monitoring.sources.source import Arrival
 
 # Workers start when the waiting work would take this long, or has not let up for as long.

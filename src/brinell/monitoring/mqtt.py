@@ -19,7 +19,7 @@ from paho.mqtt.properties import Properties
 
 from brinell.errors import BrinellError, one_line
 from brinell.io import Reading
-from brinell.monitoring.history import StoredEvent
+from brinell.monitoring.history import KEPT_BYTES, StoredEvent
 from brinell.monitoring.plant import Plant
 from brinell.monitoring.plant_file import PASSWORD_VARIABLE, Broker
 from brinell.monitoring.sources import payload
@@ -167,7 +167,7 @@ class BrokerLink:
         else:
             read = partial(_read, content, installation.reading, message.topic)
         done = partial(self._acknowledge, self._connections, message.mid, message.qos)
-        arrival = Arrival(machine, message.topic, read, content=content[:1024], done=done)
+        arrival = Arrival(machine, message.topic, read, content=content[:KEPT_BYTES], done=done)
         while not self.plant.stopping.is_set():
             with suppress(queue.Full):
                 self._inbox.put(arrival, timeout=0.5)

@@ -10,15 +10,16 @@ from functools import partial
 from pathlib import Path
 
 from brinell._support.durations import DAY, span_in_words
+from brinell._support.files import valid_text
 from brinell._support.progress import logger, say
 from brinell.diagnosis import Diagnoser
 from brinell.diagnosis.pooling import Pool
 from brinell.errors import one_line, prefixed, speaking, under_key
 from brinell.io.machine_file import Installation
 from brinell.monitoring.evidence import frozen
-from brinell.monitoring.history import History, StoredEvent, as_text
+from brinell.monitoring.history import History, StoredEvent
+from brinell.monitoring.outcomes import Outcome, Task, outcome_of
 from brinell.monitoring.plant_file import PlantConfig, installations_in
-from brinell.monitoring.reading import Outcome, Task, outcome_of
 from brinell.monitoring.sources.drives import DriveLog
 from brinell.monitoring.sources.source import Arrival
 from brinell.monitoring.status import Status, status_of
@@ -141,7 +142,7 @@ class Plant:
             if snapshot:
                 return tracker.update(snapshot, self.watching[machine], now=now)
             if outcome.refusal and arrival.is_data:
-                return tracker.refuse(as_text(arrival.name), outcome.time, outcome.refusal)
+                return tracker.refuse(valid_text(arrival.name), outcome.time, outcome.refusal)
             return []
 
         def write() -> None:
@@ -205,8 +206,10 @@ class Plant:
             tracker, last = self.trackers[name], self._last_taken.get(name, self._began)
             if self.drives.get(name, DriveLog()).stands(now):
                 # A logger may well rest while the plant says that its machine stands.
-                heard = tracker.heard and now
-                self.trackers[name] = tracker.model_copy(update={"heard": heard})
+                with self._changing:
+                    tracker = self.trackers[name]
+                    heard = tracker.heard and now
+                    self.trackers[name] = tracker.model_copy(update={"heard": heard})
             elif tracker.silence or self.waiting[name] or now - last < _GRACE_SECONDS:
                 continue
             elif reason := tracker.overdue(watching, now) or self._never_heard(name, now):
@@ -242,7 +245,7 @@ class Plant:
             logger.warning(trouble)
         with self._reporting:
             merged = self.troubles | {part: trouble}
-            self.troubles = {key: as_text(text) for key, text in merged.items() if text}
+            self.troubles = {key: valid_text(text) for key, text in merged.items() if text}
 
 
 def _diagnosers(machines: Mapping[str, Installation]) -> dict[str, Diagnoser]:

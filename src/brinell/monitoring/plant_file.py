@@ -33,6 +33,10 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def host_in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
 def token() -> str | None:
     return os.environ.get(TOKEN_VARIABLE) or None
 
@@ -85,7 +89,7 @@ class Dashboard(Settings):
 
     def link(self, port: int) -> str:
         host = socket.gethostname() if self.host in ("0.0.0.0", "::") else self.host
-        own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        own = f"http://{host_in_url(host)}:{port}"
         return f"{(self.url or own).rstrip('/')}/"
 
     @pydantic.model_validator(mode="after")

@@ -103,7 +103,7 @@ def status_of(tracker: Tracker, watching: Watching, now: float, *, is_live: bool
         name: SensorStatus(
             max(
                 conditions.get(name, "unknown"),
-                "unknown" if tracker.silence else "good",
+                "unknown" if tracker.is_unseen else "good",
                 key=CONDITIONS.index,
             ),
             watch.velocity,

@@ -19,14 +19,15 @@ from brinell.diagnosis.result import Condition
 from brinell.errors import BrinellError, prefixed
 from brinell.io import Reading, read_with, reads_files
 from brinell.machine import Machine
+from brinell.monitoring.measuring import measure
 from brinell.monitoring.repairs import RepairLike, repairs_of
 from brinell.monitoring.sources.sensor_files import SensorFiles, with_sensor
 from brinell.monitoring.sources.series import in_time_order
 from brinell.monitoring.status import Status, status_of
 from brinell.monitoring.tracking import Event, Snapshot, Tracker
-from brinell.monitoring.tracking.measuring import measure
 from brinell.monitoring.tracking.rules import DateOrder, watching_of
-from brinell.route.setup import Bearings, References, check_report, set_up
+from brinell.route.outputs import check_report
+from brinell.route.setup import Bearings, References, set_up
 
 if TYPE_CHECKING:
     from brinell.inference import Classifier

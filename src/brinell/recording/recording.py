@@ -17,6 +17,7 @@ class Recording(Plotted):
     `rpm` is a constant shaft speed; a speed or tacho channel takes precedence over it.
     `rpm_range` holds the lowest and highest speed, where only those are known.
     `orders` are those of its bearing, for the models that take them as an input.
+    `doubts` say why its file could hide a fault.
     """
 
     view = "recording"
@@ -27,6 +28,7 @@ class Recording(Plotted):
     rate_source: str = "given"
     orders: Orders | None = None
     rpm_range: tuple[float, float] | None = None
+    doubts: tuple[str, ...] = ()
 
     @property
     def has_speed(self) -> bool:

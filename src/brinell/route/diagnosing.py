@@ -18,7 +18,8 @@ from brinell.errors import BrinellError, BrinellWarning
 from brinell.io import Reading, Source, reads_files
 from brinell.machine import Machine
 from brinell.recording import Recording
-from brinell.route.setup import Bearings, References, Setup, check_report, check_worklist, set_up
+from brinell.route.outputs import check_report, check_worklist
+from brinell.route.setup import Bearings, References, Setup, set_up
 from brinell.route.sources import Point, is_collection, is_path, listed, points_of
 
 if TYPE_CHECKING:

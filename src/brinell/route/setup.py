@@ -1,4 +1,4 @@
-"""The options that `diagnose` and `trend` share, made into a machine, a model and a report."""
+"""The options that `diagnose` and `trend` share, made into a machine and a model."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from brinell._support.files import PathLike, refuse_existing_file, refuse_landing_on
+from brinell._support.files import PathLike
 from brinell.diagnosis import Diagnoser
 from brinell.diagnosis.condition.reference import Reference
 from brinell.errors import BrinellError, option
 from brinell.io import Reading, Source
 from brinell.io.catalogue import read_catalogue
-from brinell.io.folders import is_worklist
 from brinell.io.machine_file import Installation, installation_of
 from brinell.machine import BearingLike, Listing, Machine, bearings_of
 from brinell.route.sources import listed, points_of
@@ -114,27 +113,3 @@ def set_up(
     )
     opened = load_model(model) if isinstance(model, str | os.PathLike) else model
     return Setup(found, listings, opened, references)
-
-
-def check_report(report: PathLike, inputs: Iterable[PathLike], *, overwrite: bool) -> None:
-    """Called before the work, so that none is lost to a name that cannot be used."""
-    path = Path(report)
-    refuse_landing_on(path, inputs)
-    # This also guards a recording, which `--report *.wav` would make the report.
-    if path.suffix.lower() not in (".html", ".htm", ""):
-        raise BrinellError(
-            f"{path}: a report is an HTML page. Give it a name that ends in .html. For a PDF, "
-            "print that page from a browser."
-        )
-    refuse_existing_file(path, overwrite=overwrite)
-
-
-def check_worklist(worklist: PathLike, inputs: Iterable[PathLike], *, overwrite: bool) -> None:
-    path = Path(worklist)
-    refuse_landing_on(path, inputs)
-    if path.suffix.lower() != ".csv":
-        raise BrinellError(f"{path}: a work list is a CSV file. Give it a name that ends in .csv.")
-    refuse_existing_file(path, overwrite=overwrite)
-    # `--worklist *.csv` makes the first recording the work list, and so no input.
-    if path.exists() and not is_worklist(path):
-        raise BrinellError(f"{path}: is no earlier work list, so it is kept. Choose another name.")

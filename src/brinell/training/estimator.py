@@ -14,7 +14,8 @@ from brinell._support.arrays import FloatArray
 from brinell._support.progress import quietly
 from brinell.datasets import Entry, Loaded, Shares, Survey
 from brinell.errors import BrinellError, unknown
-from brinell.frontends import Batch, align, prepared
+from brinell.frontends import align, prepared
+from brinell.frontends.inputs import joined
 from brinell.inference.calibration import fit_temperature, softmax
 from brinell.machine import BearingLike, orders_of
 from brinell.models import ModelLike, OnMeasures, model_named, name_of
@@ -112,8 +113,7 @@ class BearingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         parts = -(-rows[0].length // inputs.window)
         starts = np.linspace(0, rows[0].length - inputs.window, parts).astype(int)
         cuts = [row.windows(starts) for row in rows]
-        batch: Batch = {kind: np.concatenate([cut[kind] for cut in cuts]) for kind in cuts[0]}
-        logits = predict(self.network_, prepared(batch, self.network_.hilbert))
+        logits = predict(self.network_, prepared(joined(cuts), self.network_.hilbert))
         means: FloatArray = (
             softmax(logits / self.temperature_).reshape(len(rows), parts, -1).mean(1)
         )

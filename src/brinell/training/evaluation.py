@@ -17,10 +17,8 @@ from brinell.datasets import (
     Corpus,
     Data,
     Dataset,
-    Loaded,
     NoiseKind,
     Windows,
-    is_public,
     load,
     open_dataset,
 )
@@ -32,8 +30,8 @@ from brinell.training import window_table
 from brinell.training.devices import embeddings
 from brinell.training.feed import AddedNoise, Feed
 from brinell.training.novelty import caveat_on_other_data, untrained_windows
-from brinell.training.request import default_label
 from brinell.training.run import Run
+from brinell.training.run_data import read_test_part
 from brinell.training.score import Score
 from brinell.training.scoring import caveat_of, score
 from brinell.training.stretches import as_normal_or_changed, corpus_for
@@ -94,8 +92,10 @@ def evaluate(
         run.refuse_output(Path(table), overwrite=overwrite)
     classify = _classifier(run, model_file)
     if data is None:
+        if states:
+            raise BrinellError(f"{option('states')} chooses among data. Give that after the run.")
         # A table must not land on any of the run's files, so it needs all to be known.
-        (corpus, windows), is_test_part = _test_part(run, reads_all=table is not None), True
+        (corpus, windows), is_test_part = read_test_part(run, reads_all=table is not None), True
     else:
         opening = partial(open_dataset, data, states=states, catalogue=catalogue or _catalogue(run))
         corpus, name = _read_like(
@@ -139,7 +139,9 @@ def score_of(
         limits=limits,
         split=run.split.name if is_test_part else "other",
         caveat=caveat_of(run.config, run.split),
-        simulated=any(item.entry.is_simulated for item in corpus.loaded),
+        simulated=run.config.data.simulated
+        if is_test_part
+        else any(item.entry.is_simulated for item in corpus.loaded),
         noise=noise,
     )
     if table:
@@ -187,54 +189,6 @@ def _read_like(
 
 def _spoken(options: Mapping[str, Any]) -> str:
     return "; ".join(f"{name} {', '.join(map(str, np.ravel(v)))}" for name, v in options.items())
-
-
-def _test_part(run: Run, *, reads_all: bool) -> tuple[Corpus, Windows]:
-    """It reads only the recordings that it lies in, unless it `reads_all`."""
-    tested = sorted({span.recording for span in run.split.test.spans})
-    numbers = range(len(run.split.recordings)) if reads_all else tested
-    corpus = corpus_of(run, only=numbers)
-    windows = corpus.windows_of(run.split.test)
-    windows[:, 0] = np.searchsorted(numbers, windows[:, 0])
-    return corpus, windows
-
-
-def corpus_of(run: Run, data: Data | None = None, *, only: Sequence[int] = ()) -> Corpus:
-    """The recordings that `run` was made from: where they were then, or in `data`.
-
-    With `only`, it holds the recordings of those numbers.
-    """
-    origin = run.config.data
-    if data is None:
-        if origin.path is None or not (is_public(origin.path) or Path(origin.path).exists()):
-            raise BrinellError(
-                f"{run.folder}: its data ({origin.path or 'arrays'}) is not there any more. "
-                "Give the data after the run."
-            )
-        data = origin.path
-    label = default_label(run.config.model)
-    dataset = open_dataset(
-        data, origin.options, states=origin.states, catalogue=origin.catalogue, label=label
-    )
-    dataset = replace(dataset, seconds_a_class=origin.seconds_a_class)
-    wanted = [run.split.recordings[number] for number in only] or run.split.recordings
-    names = {stored.name for stored in wanted}
-    named = tuple(entry for entry in dataset.entries if entry.name in names)
-    # A budget of seconds is shared by a class's recordings, so then it takes all to cut one.
-    if only and len(named) == len(wanted) and not origin.seconds_a_class:
-        dataset = replace(dataset, entries=named)
-    found = {item.digest: item for item in load(dataset, run.config.inputs.kinds)}
-    is_relabelled = run.config.inputs.measures == "levels"
-    kept: list[Loaded] = []
-    for stored in wanted:
-        item = found.get(stored.digest)
-        if item is None or not (is_relabelled or item.entry.label == stored.label):
-            raise BrinellError(
-                f"{stored.name}: has changed or gone since {run.folder} was trained on it. "
-                "Give the data as it was, after the run."
-            )
-        kept.append(replace(item, entry=replace(item.entry, label=stored.label)))
-    return corpus_for(kept, run.config.inputs, run.config.labels)
 
 
 def _classifier(run: Run, model_file: PathLike | None) -> Callable[[Batch], FloatArray]:

@@ -35,7 +35,7 @@ from brinell.training.devices import (
     tensors,
 )
 from brinell.training.feed import Feed
-from brinell.training.stretches import Stretches
+from brinell.training.stretches import StretchCorpus
 
 # Epochs that are quicker than this are not each worth a checkpoint and a line.
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
@@ -132,7 +132,7 @@ class Fitting:
     def _learn(self, network: OnMeasures[Any]) -> History:
         """Beside the examples that it has inherited, if any."""
         corpus = self.feed.corpus
-        assert isinstance(corpus, Stretches)
+        assert isinstance(corpus, StretchCorpus)
         examples = corpus.examples(self.split).after(network.examples)
         return [{"epoch": 1, "validation_accuracy": network.learn(examples, corpus.states)}]
 

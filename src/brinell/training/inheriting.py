@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from brinell.datasets import Survey
+from brinell.datasets.entry import label_key
 from brinell.errors import BrinellError, option, unknown
 from brinell.frontends import Inputs
 from brinell.models import Network, OnMeasures, Recipe, Solvable
@@ -57,8 +58,8 @@ def config_after(parent: Run, fitted: Mapping[str, Any]) -> dict[str, Any]:
 @torch.no_grad()
 def inherit(network: Network[Any], labels: Sequence[str], parent: Run) -> None:
     """A label that the parent knows keeps what was learned of it. The others start afresh."""
-    places = {label.casefold(): place for place, label in enumerate(labels)}
-    moved = np.array([places.get(label.casefold(), -1) for label in parent.config.labels])
+    places = {label_key(label): place for place, label in enumerate(labels)}
+    moved = np.array([places.get(label_key(label), -1) for label in parent.config.labels])
     if isinstance(network, OnMeasures) and isinstance(parent.network, OnMeasures):
         examples = parent.network.examples
         examples = examples._replace(classes=moved[examples.classes])

@@ -7,7 +7,7 @@ from brinell.datasets import (
     Loaded,
     Survey,
 )
-from brinell.datasets.entry import states_of
+from brinell.datasets.loading import meanings_of
 from brinell.machine import NORMAL
 from brinell.models.tuned_judge import unfit_labels
 from brinell.recording import Kind
@@ -15,12 +15,8 @@ from brinell.training.request import HEALTHY, Request
 from brinell.training.stretches import has_bearing
 
 
-def states_in(loaded: Sequence[Loaded]) -> dict[str, str | None]:
-    return states_of([item.entry for item in loaded])
-
-
 def best_model(request: Request, loaded: Sequence[Loaded]) -> str:
-    states = states_in(loaded)
+    states = meanings_of(loaded)
     if len(states) == 1 or set(states.values()) == {NORMAL}:
         say("Choosing healthy: there is one class, so it learns what is normal for this machine")
         return HEALTHY
@@ -42,7 +38,7 @@ def best_network(loaded: Sequence[Loaded], sensors: Sequence[Kind]) -> str:
         say("For a stator's faults, the model phase-net does better than compact.")
     if sensors:
         why = "it takes any sensors"
-    elif unfit_labels(states_in(loaded)):
+    elif unfit_labels(meanings_of(loaded)):
         why = "the labels are not plain fault types, so their spectra must tell them apart"
     elif not all(item.recording.orders and item.recording.has_speed for item in loaded):
         why = "the speed or the bearing's orders are not known for every recording"

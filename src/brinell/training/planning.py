@@ -12,6 +12,7 @@ from brinell.datasets import (
     make_split,
     open_unlabelled,
 )
+from brinell.datasets.loading import meanings_of
 from brinell.datasets.splits import part_of
 from brinell.errors import BrinellError, option
 from brinell.frontends import Inputs
@@ -23,7 +24,7 @@ from brinell.training import inheriting
 from brinell.training.adaptation import Target
 from brinell.training.feed import Feed
 from brinell.training.fitting import batch_norms
-from brinell.training.model_choice import best_model, states_in
+from brinell.training.model_choice import best_model
 from brinell.training.request import Adapting, Request, lasting_name
 from brinell.training.run_config import (
     Adaptation,
@@ -57,7 +58,7 @@ def plan(request: Request, loaded: Sequence[Loaded]) -> Plan:
             f"{loaded[0].entry.name}: its class {labels[0]} is the only one, and {name} needs two. "
             "The model healthy learns from one."
         )
-    if model.network is TunedJudge and (problem := unfit_labels(states_in(loaded))):
+    if model.network is TunedJudge and (problem := unfit_labels(meanings_of(loaded))):
         raise BrinellError(f"{problem} Choose another {option('model')}.")
     survey = Survey(loaded, tuple(dict.fromkeys(request.sensors)))
     if parent:
@@ -141,7 +142,7 @@ def split_of(corpus: Corpus, request: Request, recipe: Recipe) -> StoredSplit:
     )
     recordings = tuple(
         StoredRecording(
-            name=entry.name,
+            name=entry.lasting_name,
             label=entry.label,
             bearing_id=entry.bearing_id,
             condition=entry.condition,

@@ -9,7 +9,7 @@ import numpy as np
 from brinell._support.arrays import FloatArray, IntArray
 from brinell._support.progress import quietly, track
 from brinell.datasets import Corpus, Loaded, NoiseKind, Part, Split, Windows
-from brinell.datasets.entry import states_of
+from brinell.datasets.loading import meanings_of
 from brinell.datasets.noise import noisy_recording
 from brinell.diagnosis.analysis import analysis_of
 from brinell.diagnosis.diagnoser import lines_and_speed
@@ -17,6 +17,7 @@ from brinell.diagnosis.learned.healthy import level_batch
 from brinell.diagnosis.learned.measures import is_judged, line_measures
 from brinell.errors import BrinellError, option, warn
 from brinell.frontends import Batch, Inputs
+from brinell.frontends.inputs import joined
 from brinell.machine import CHANGED, DAMAGED, NORMAL, Machine
 from brinell.models.on_measures import MOST_EXAMPLES, Examples
 from brinell.recording import Recording
@@ -25,7 +26,7 @@ from brinell.recording import Recording
 _FEW_STRETCHES = 200
 
 
-class Stretches(Corpus):
+class StretchCorpus(Corpus):
     """Its windows are rows of (recording, first sample, end), of any length."""
 
     def _prepare(self) -> IntArray:
@@ -68,7 +69,7 @@ class Stretches(Corpus):
         missing = [key for key in keys if key not in self._measured]
         for key in track(missing, "Measuring", total=len(missing)):
             self._measured[key] = self._measure(key[0], altered(self._stretch(*key[:3])))
-        return _joined([self._measured[key] for key in keys])
+        return joined([self._measured[key] for key in keys])
 
     def examples(self, split: Split) -> Examples:
         """Of the training and the validation part, since these models hold out their own."""
@@ -128,7 +129,7 @@ class Stretches(Corpus):
 
 
 def corpus_for(loaded: Sequence[Loaded], inputs: Inputs, labels: Sequence[str]) -> Corpus:
-    return (Stretches if inputs.measures else Corpus)(loaded, inputs, labels)
+    return (StretchCorpus if inputs.measures else Corpus)(loaded, inputs, labels)
 
 
 def has_bearing(item: Loaded) -> bool:
@@ -137,7 +138,7 @@ def has_bearing(item: Loaded) -> bool:
 
 def as_normal_or_changed(loaded: Sequence[Loaded], *, for_training: bool) -> list[Loaded]:
     """The only label of the training data is the healthy one, unless it names a fault."""
-    states, name = states_of([item.entry for item in loaded]), loaded[0].entry.name
+    states, name = meanings_of(loaded), loaded[0].entry.name
     meanings = option("meanings", flag="--meaning")
     if for_training and list(states.values()) == [None]:
         states = dict.fromkeys(states, NORMAL)
@@ -153,7 +154,3 @@ def as_normal_or_changed(loaded: Sequence[Loaded], *, for_training: bool) -> lis
         replace(item, entry=replace(item.entry, label=labels[item.entry.label], state=None))
         for item in loaded
     ]
-
-
-def _joined(batches: Sequence[Batch]) -> Batch:
-    return {kind: np.concatenate([batch[kind] for batch in batches]) for kind in batches[0]}

@@ -10,6 +10,7 @@ from brinell._support.files import atomic
 from brinell._support.spreadsheets import as_csv
 from brinell.datasets import Corpus, Windows
 from brinell.errors import BrinellError
+from brinell.recording.time_base import common_span
 
 _SUFFIXES = (".csv", ".parquet")
 
@@ -24,12 +25,14 @@ def write_windows(
 ) -> None:
     entries, inputs = [corpus.loaded[number].entry for number in windows[:, 0]], corpus.inputs
     ends = windows[:, 2] if inputs.measures else windows[:, 1] + inputs.window
+    recordings = (item.recording for item in corpus.loaded)
+    origins = np.array([common_span(one, one.channels)[0] for one in recordings])[windows[:, 0]]
     labels = np.array(corpus.labels)
     table = pl.DataFrame(
         {
             "file": [entry.name for entry in entries],
-            "start": windows[:, 1] / inputs.rate,
-            "stop": ends / inputs.rate,
+            "start": origins + windows[:, 1] / inputs.rate,
+            "stop": origins + ends / inputs.rate,
             "bearing_id": pl.Series([entry.bearing_id for entry in entries], dtype=pl.String),
             "condition": pl.Series([entry.condition for entry in entries], dtype=pl.String),
             "label": labels[corpus.targets(windows)].tolist(),

@@ -12,8 +12,8 @@ from brinell.views.report import section_of
 from brinell.views.trend_charts import trend_panels
 
 if TYPE_CHECKING:
+    from brinell.monitoring.measuring import Measured
     from brinell.monitoring.tracking import Event, Measurement, Snapshot
-    from brinell.monitoring.tracking.measuring import Measured
 
 
 def evidence_of(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from brinell.diagnosis import Diagnosis
-from brinell.diagnosis.condition.spectrum import OrderSpectrum, order_spectrum, top_hertz
+from brinell.diagnosis.condition.spectrum import OrderSpectrum, spectrum_at, top_hertz
 from brinell.recording import Channel
 from brinell.views.charts import LEGEND_ABOVE, Figure, as_text, chart, even_line, peak_hold
 
@@ -23,8 +23,7 @@ def channel_of(diagnosis: Diagnosis) -> Channel:
 def spectrum(diagnosis: Diagnosis) -> Figure:
     channel, speed = channel_of(diagnosis), diagnosis.speed
     assert speed is not None
-    found = order_spectrum(channel, speed.rotation).at_true_speed(within=speed.uncertainty)
-    found = found.up_to(top_hertz(diagnosis.machine, speed.rpm))
+    found = spectrum_at(channel, speed).up_to(top_hertz(diagnosis.machine, speed.rpm))
     traces = [_curve(found, found.shaft_hertz) | {"name": "This recording"}]
     if baseline := diagnosis.baselines.get(channel.name):
         style = {"name": "Reference", "line": {"color": _GREEN, "width": 1.5}, "showlegend": True}

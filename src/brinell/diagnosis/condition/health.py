@@ -10,7 +10,7 @@ from brinell.diagnosis.condition.spectrum import (
     OrderSpectrum,
     has_noise_floor,
     has_spectrum,
-    order_spectrum,
+    spectrum_at,
     top_hertz,
 )
 from brinell.diagnosis.condition.tones import Place, tones_in
@@ -20,6 +20,7 @@ from brinell.recording import Channel
 
 # Along the shaft, a line of this share of the one across it is no longer unbalance's.
 _AXIAL = 0.7
+_RINGING_HERTZ = 2000.0
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,7 @@ class Health:
     def measured(self, channel: Channel) -> Measured:
         if channel.name not in self._measured:
             assert self.speed and self.speed.rpm
-            spectrum = order_spectrum(channel, self.speed.rotation)
-            spectrum = spectrum.at_true_speed(within=self.speed.uncertainty)
+            spectrum = spectrum_at(channel, self.speed)
             supply = self.speed.supply_hertz and self.speed.supply_hertz / spectrum.shaft_hertz
             tones = tones_in(spectrum, self.machine, supply_order=supply)
             self._measured[channel.name] = Measured(spectrum, tones)
@@ -88,6 +88,12 @@ class Health:
         return {name: c.overlay.up_to(top) for name, c in compared if isinstance(c, Comparison)}
 
     @property
+    def is_fully_compared(self) -> bool:
+        """Whether each channel has a reference that reaches up to where bearings ring."""
+        comparisons = map(self.comparison, self.channels)
+        return all(one and one.highest_hertz >= _RINGING_HERTZ for one in comparisons)
+
+    @property
     def notes(self) -> list[str]:
         return list(
             dict.fromkeys(why for why in self._comparisons.values() if isinstance(why, str))
@@ -109,6 +115,6 @@ class Health:
             if sensor and sensor.direction and self.machine.shaft_at(other.name) is shaft:
                 first = self.measured(other).tones[Place("shaft", shaft.name, 1)]
                 sizes[sensor.direction == "axial"].append(first.velocity)
-        if not sizes[True]:
+        if not all(sizes.values()):
             return None
-        return max(sizes[True]) >= _AXIAL * max(sizes[False], default=0)
+        return max(sizes[True]) >= _AXIAL * max(sizes[False])

@@ -34,12 +34,13 @@ def judge_machine(health: Health, *, bearings: Sequence[Finding] = ()) -> tuple[
     is_struck = any(f.severity > 1 for f in (*bearings, *found) if f.fault in (*FAULTS, "gear"))
     for channel in health.audible:
         has_tones = channel in health.readable
-        of_tones = [*_by_level(health, channel), *_by_change(health, channel)] if has_tones else []
+        risen = list(_by_change(health, channel)) if has_tones else []
+        of_tones = [*_by_level(health, channel), *risen] if has_tones else []
         found += (
             f for f in of_tones if not (is_struck and (f.fault, f.severity) == ("looseness", 1))
         )
         if not is_struck:
-            found += _of_noise(health, channel, is_explained=bool(of_tones))
+            found += _of_noise(health, channel, is_explained=bool(risen))
     return _merged(found)
 
 
@@ -119,5 +120,5 @@ def _merged(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     for finding in worst_first(findings):
         kind = "shaft" if finding.fault in _OF_A_SHAFT else finding.fault
         kept.setdefault((kind, finding.component), finding)
-    is_named = any(finding.fault != "changed" for finding in kept.values())
-    return tuple(f for f in kept.values() if f.fault != "changed" or not is_named)
+    named = max((f.severity for f in kept.values() if f.fault != "changed"), default=0)
+    return tuple(f for f in kept.values() if f.fault != "changed" or f.severity > named)

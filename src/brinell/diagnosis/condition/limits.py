@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Limits:
+class ConditionLimits:
     # Each fault's lines, as shares of the velocity at which ISO zone C begins. A sound machine
     # vibrates mostly once a turn, so the other lines tell of trouble sooner.
     unbalance: float = 0.95
@@ -41,4 +41,4 @@ class Limits:
     stator: tuple[float, float, float] = (0.05, 0.1, 0.2)
 
 
-LIMITS = Limits()
+LIMITS = ConditionLimits()

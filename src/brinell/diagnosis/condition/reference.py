@@ -116,10 +116,14 @@ class Comparison:
             p: t._replace(velocity=t.velocity * math.sqrt(1 - rise**-2)) for p, t, rise in tones
         }
 
+    @property
+    def highest_hertz(self) -> float:
+        """Up to here, the recording and all its references have a spectrum."""
+        return USABLE * min(float(one.spectrum.hertz[-1]) for one in (self.now, *self.healthy))
+
     @cached_property
     def band_rises(self) -> list[BandRise]:
-        now, spectra = self.now.spectrum, [twin.spectrum for twin in self.healthy]
-        top = USABLE * min(float(spectrum.hertz[-1]) for spectrum in (now, *spectra))
+        now, top = self.now.spectrum, self.highest_hertz
         least = math.sqrt(EMPTY_SHARE) * now.level(0, top) + 1e-30
         rises = []
         for low, high in octave_bands(_LOWEST_ORDER * now.shaft_hertz, top):

@@ -130,6 +130,11 @@ def top_hertz(machine: Machine, rpm: float | None) -> float:
     return max(TOP_HERTZ, *(2.3 * line.order * (rpm or 0) / 60 for line in machine.known_lines))
 
 
+def spectrum_at(channel: Channel, speed: Speed) -> OrderSpectrum:
+    """With the speed corrected by the shaft's own line, as far as it is uncertain."""
+    return order_spectrum(channel, speed.rotation).at_true_speed(within=speed.uncertainty)
+
+
 def order_spectrum(channel: Channel, rotation: Rotation) -> OrderSpectrum:
     """Over the used stretches of a rotation of the first shaft."""
     stretches = rotation.stretches(channel.rate)

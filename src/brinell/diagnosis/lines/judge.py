@@ -1,5 +1,6 @@
 """Searches each of a machine's bearings, and gathers their findings into one judgement."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +15,7 @@ from brinell.diagnosis.lines.bearing_search import BearingSearch
 from brinell.diagnosis.lines.heights import Heights
 from brinell.diagnosis.lines.judgement import LineJudgement
 from brinell.diagnosis.lines.known import KnownFamily, known_families
-from brinell.diagnosis.lines.ruling import doubts_of, findings_of
+from brinell.diagnosis.lines.ruling import doubts_of, findings_of, unexplained_impacts
 from brinell.diagnosis.lines.shaft import ShaftLines, shaft_lines
 from brinell.diagnosis.lines.survey import Survey
 from brinell.diagnosis.speed.result import NAMEPLATE_ERROR, Speed
@@ -80,6 +81,9 @@ def judge_lines(analysis: Analysis) -> LineJudgement:
         *analysis.notes,
         *unseen,
     ]
+    if not (named or machine.mounts):
+        # The reason is then the missing geometry, which a reference can make up for.
+        notes += itertools.islice(unexplained_impacts(first.search), 1)
     notes += _remarks(machine, analysis.speed, rpm)
     return LineJudgement(
         findings=worst_first(findings),

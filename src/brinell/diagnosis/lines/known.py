@@ -1,6 +1,5 @@
 """Sets aside the lines that the machine's description accounts for."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,11 +22,10 @@ _MOTOR_SLIP = 0.05
 
 @dataclass(frozen=True)
 class KnownFamily:
-    """A known line's harmonics, found at `order`. `strength` is that of the first one."""
+    """A known line's harmonics, found at `order`."""
 
     line: KnownLine
     order: float
-    strength: float
     lines: BoolArray
 
 
@@ -102,7 +100,4 @@ def _family(bank: EnvelopeBank, line: KnownLine, first: float) -> KnownFamily:
     every = np.arange(len(bank.orders))
     distance = np.abs(every - first * np.rint(every / first).clip(1))
     near = distance <= np.minimum(1.8 + 0.0015 * every, first / 3)
-    at = slice(int(first), int(first) + 2)
-    power = (bank.spectra.power[:, at] * (bank.prominence[:, at] > 8)).sum(axis=1)
-    strength = math.sqrt((power * bank.spectra.share).max())
-    return KnownFamily(line, first / bank.lines_per_order, strength, near)
+    return KnownFamily(line, first / bank.lines_per_order, near)

@@ -111,7 +111,7 @@ def doubts_of(search: BearingSearch, findings: list[Finding]) -> Iterator[str]:
             f"There are signs of damage to {parts}, too weak or too few to be sure. Measure again "
             "in a week or two, for longer and as near to the load zone as you can."
         )
-    yield from _unexplained_impacts(search)
+    yield from unexplained_impacts(search)
     yield from _faint_lines_that_count(search)
     if search.odds.sound < THRESHOLDS.sound:
         yield (
@@ -120,7 +120,7 @@ def doubts_of(search: BearingSearch, findings: list[Finding]) -> Iterator[str]:
         )
 
 
-def _unexplained_impacts(search: BearingSearch) -> Iterator[str]:
+def unexplained_impacts(search: BearingSearch) -> Iterator[str]:
     survey, speed = search.survey, search.speed_of(None)
     strengths, bank = survey.strengths.max(axis=0), survey.spectra.bank
     for family in search.others[:1]:

@@ -16,8 +16,7 @@ from brinell.recording import BLOCK_SAMPLES, LazySamples
 
 _LOSSY, _UNKNOWN_LENGTH = ("MPEG", "VORBIS", "OPUS"), 1 << 62
 _CAUTION = (
-    "it is lossy sound, which smears the faint impacts of early damage and has no scale. A fault "
-    "that is found counts, but record as WAV or FLAC before you trust a `normal`"
+    "It is lossy sound, which smears the faint impacts of early damage. Record it as WAV or FLAC."
 )
 
 
@@ -25,7 +24,7 @@ def read_file(path: Path, options: Reading) -> Contents:
     header = soundfile.info(path)
     is_lossy = header.subtype.startswith(_LOSSY)
     if is_lossy or header.frames >= _UNKNOWN_LENGTH:
-        return Contents(_decoded(path), "file header", notes=[_CAUTION] if is_lossy else [])
+        return Contents(_decoded(path), "file header", doubts=(_CAUTION,) if is_lossy else ())
     require_unpackable(4 * header.frames * header.channels, streamed_from=path)
 
     def read(index: int, start: int, stop: int) -> FloatArray:

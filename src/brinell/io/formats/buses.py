@@ -6,7 +6,7 @@ from brinell._support.arrays import FloatArray
 from brinell.io.contents import Contents, Signal
 from brinell.io.failures import FormatError
 from brinell.io.options import Reading
-from brinell.io.timebase import with_times
+from brinell.io.time_columns import with_times
 from brinell.io.variables import no_channel
 
 

@@ -22,7 +22,7 @@ from brinell.io.failures import FormatError
 from brinell.io.options import Reading
 from brinell.io.spool import Spool
 from brinell.io.text_layout import MINUS_SIGN, Layout, cells, layout_of
-from brinell.io.timebase import roundest
+from brinell.io.time_columns import roundest
 
 _BLOCK_CHARACTERS = 16 << 20
 _HEAD_CHARACTERS = 1 << 18

@@ -21,7 +21,7 @@ from brinell.io.failures import FormatError, SpectrumError
 from brinell.io.limits import require_few_channels, require_unpackable
 from brinell.io.naming import is_time, is_unit, seconds_per_step, split_unit
 from brinell.io.options import Reading
-from brinell.io.timebase import rate_of_step, rises, with_times
+from brinell.io.time_columns import rate_of_step, rises, with_times
 from brinell.io.variables import no_channel
 
 Header = dict[str, list[str]]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from brinell.io.contents import Contents, Signal
-from brinell.io.timebase import on_even_grid
+from brinell.io.time_columns import on_even_grid
 
 _RATE_OF_RASTER = {"HostService": 64_000.0, "Mech_4kHz": 4_000.0, "Temp_1Hz": 1.0}
 

@@ -12,7 +12,7 @@ from brinell.io.failures import FormatError
 from brinell.io.limits import require_unpackable
 from brinell.io.naming import SECONDS_IN, kind_by_unit
 from brinell.io.options import Reading
-from brinell.io.timebase import roundest, with_times
+from brinell.io.time_columns import roundest, with_times
 from brinell.recording import Kind
 
 _TIME_FUNCTIONS = (0, 1)

@@ -13,7 +13,7 @@ from brinell._support.progress import say
 from brinell.diagnosis.result import CONDITIONS
 from brinell.errors import BrinellError, one_line
 from brinell.monitoring.plant import Plant
-from brinell.monitoring.plant_file import OpcUaServer, is_loopback, token
+from brinell.monitoring.plant_file import OpcUaServer, host_in_url, is_loopback, token
 from brinell.monitoring.status import Status
 
 NAMESPACE = "urn:brinell"
@@ -94,7 +94,7 @@ class ConditionServer(threading.Thread):
         return server
 
     async def _serve(self) -> None:
-        host = f"[{self.address.host}]" if ":" in self.address.host else self.address.host
+        host = host_in_url(self.address.host)
         server = await self._server(url := f"opc.tcp://{host}:{self.address.port}/")
         index, nodes = await server.register_namespace(NAMESPACE), {}
 

@@ -22,7 +22,8 @@ class Drive:
 
     @property
     def stands(self) -> bool:
-        return self.is_running is False or self.rpm == 0
+        """Where the plant says that it runs, a speed of 0 is a dead tachometer's."""
+        return self.rpm == 0 if self.is_running is None else not self.is_running
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Recordings that a logger drops into a folder, or into a subfolder for each day."""
 
+import sqlite3
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -67,8 +68,13 @@ class WatchedFolder:
             self._changes = FolderChanges(self.folder, self._changes.others)
             return []
         self.plant.report(part, None)
-        for name, look in changes.items():
-            self._notice(name, look)
+        try:
+            for name, look in changes.items():
+                self._notice(name, look)
+        except sqlite3.Error:
+            # A poll tells of each file only once, so the next must start afresh.
+            self._changes = FolderChanges(self.folder, self._changes.others)
+            raise
         # An empty folder may be a share that is not mounted.
         if changes and self._changes.files and (gone := self._stored.keys() - self._changes.files):
             self.plant.history.forget_files(self.machine, gone)

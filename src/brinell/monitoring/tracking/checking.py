@@ -10,6 +10,8 @@ from brinell.monitoring.tracking.watch import Watch
 # so their doubts come in longer runs.
 _UNJUDGED, _UNJUDGED_IF_POOLED = 6, 18
 _HUSHED = 0.4
+# A sender may repeat itself once or twice, but one that goes on has frozen.
+_REPEATS = 3
 IF_MEANT = "If this is meant, mark the machine as repaired, which starts a new baseline."
 
 
@@ -33,7 +35,8 @@ class Check:
             quiet |= {
                 n for n, one in sensors.items() if levels[n].is_quiet(one, rpm, under=_HUSHED)
             }
-        for name in sensors:
+        for name, measured in sensors.items():
+            self.watches[name].sight.compare(measured.level, measured.kurtosis)
             is_quiet = self.speed_is_zero or name in quiet
             self.watches[name].sight.note(self.snapshot.time, is_quiet=is_quiet)
 
@@ -44,6 +47,9 @@ class Check:
             return None
         if snapshot.sensors[name].level == 0:
             return f"Sensor {name} sends a constant value. Check it and its cable."
+        # What shows damage is believed all the same.
+        if watch.sight.repeats >= _REPEATS and not snapshot.sensors[name].signs:
+            return f"Sensor {name} sends the very same samples each time. Restart its logger."
         if change := watch.levels.rescaling(snapshot.sensors[name], snapshot.rpm):
             return f"Sensor {name} {change}. {IF_MEANT}"
         # Where sensors send one by one, the first to tell of a stop or a start is not at fault.

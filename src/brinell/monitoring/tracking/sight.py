@@ -19,6 +19,8 @@ class Sight(BaseModel):
         The time of the first snapshot of the machine that has come without it since.
     is_quiet, streak
         Whether it was as quiet as on a stopped machine, and in how many snapshots in a row.
+    last_figures, repeats
+        Its last level and kurtosis, and how many snapshots before had the very same.
     doubts
         How many snapshots in a row could not be judged.
     trouble
@@ -29,6 +31,8 @@ class Sight(BaseModel):
     missed_since: float | None = None
     is_quiet: bool = False
     streak: int = 0
+    last_figures: tuple[float, float] | None = None
+    repeats: int = 0
     doubts: int = 0
     trouble: str | None = None
 
@@ -55,6 +59,11 @@ class Sight(BaseModel):
         One that is dated ahead of the clock is no measure for others.
         """
         return sum(time < other <= now for other in self.times) >= among
+
+    def compare(self, level: float, kurtosis: float | None) -> None:
+        figures = None if kurtosis is None else (level, kurtosis)
+        self.repeats = self.repeats + 1 if figures and figures == self.last_figures else 0
+        self.last_figures = figures
 
     def note(self, time: float, *, is_quiet: bool) -> None:
         self.times, self.missed_since = [*self.times, time][-_KEPT_TIMES:], None

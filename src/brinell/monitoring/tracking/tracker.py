@@ -84,11 +84,16 @@ class Tracker(BaseModel):
         }
 
     @property
+    def is_unseen(self) -> bool:
+        """As a whole. It may also lack only some of its sensors."""
+        may_be_cut_off = self.is_stopped and not self.is_surely_stopped
+        return bool(self.silence or self.unreadable or may_be_cut_off)
+
+    @property
     def condition(self) -> Condition:
         """The worst of its sensors'. What was bad stays so while it is blind or stopped."""
-        is_unseen = self.blindness or (self.is_stopped and not self.is_surely_stopped)
         called_for: list[Condition] = [*self.sensor_conditions.values()] or ["unknown"]
-        called_for.append("unknown" if is_unseen else "good")
+        called_for.append("unknown" if self.is_unseen or self.blindness else "good")
         return max(called_for, key=CONDITIONS.index)
 
     @property

@@ -10,7 +10,7 @@ import uvicorn
 from brinell._support.progress import say
 from brinell.errors import BrinellError, one_line
 from brinell.monitoring.plant import Plant
-from brinell.monitoring.plant_file import Dashboard
+from brinell.monitoring.plant_file import Dashboard, host_in_url
 from brinell.monitoring.web.dashboard import dashboard
 
 
@@ -29,7 +29,7 @@ def serving(plant: Plant, address: Dashboard) -> Iterator[str]:
     )
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
-    host = f"[{address.host}]" if ":" in address.host else address.host
+    host = host_in_url(address.host)
     say(f"Dashboard: http://{host}:{listener.getsockname()[1]}/")
     try:
         yield address.link(listener.getsockname()[1])

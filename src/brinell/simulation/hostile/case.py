@@ -1,6 +1,7 @@
 """One hostile machine: its recording, what its owner says of it, and the truth."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import fft
@@ -20,7 +21,7 @@ from brinell.simulation.hostile.damage import (
     running,
     waviness,
 )
-from brinell.simulation.hostile.scene import Scene
+from brinell.simulation.hostile.scene import Scene, log_uniform
 from brinell.simulation.hostile.surroundings import add_surroundings, random_orders
 
 _RATES = np.array([2560, 5120, 6400, 10_000, 12_000, 12_800, 20_000, 25_600, 48_000, 64_000])
@@ -105,10 +106,7 @@ def _parts(rng: np.random.Generator, is_sound: bool | None) -> tuple[Part, ...]:
 
 def _scene(rng: np.random.Generator) -> tuple[Scene, FloatArray]:
     """And the speed at each sample."""
-
-    def between(low: float, high: float) -> float:
-        return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
+    between = partial(log_uniform, rng)
     kind = rng.random()
     rpm = (
         between(30, 400)

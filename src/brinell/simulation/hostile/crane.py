@@ -1,6 +1,7 @@
 """A hostile machine on a crane's duty, with its motor's current and its exact speed."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import fft
@@ -9,7 +10,7 @@ from brinell import dsp
 from brinell._support.arrays import FloatArray
 from brinell.recording import Channel
 from brinell.simulation.hostile.case import Case, case_in
-from brinell.simulation.hostile.scene import Scene
+from brinell.simulation.hostile.scene import Scene, log_uniform
 
 _SPEED_RATE, _CURRENT_RATE = 200.0, 2000.0
 _MOST_SAMPLES = 90_000
@@ -34,10 +35,7 @@ SLOW_DRUM = Duty(top_rpm=20, seconds=180, hold=(6, 16), ramp=(1, 3), pause=(1, 4
 
 def random_duty(rng: np.random.Generator) -> Duty:
     """From a drum that hardly completes a turn to a fast hoist, in few samples."""
-
-    def between(low: float, high: float) -> float:
-        return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
+    between = partial(log_uniform, rng)
     rpm = between(12, 300) if rng.random() < 0.3 else between(300, 2500)
     move = between(max(1.5, 0.4 * rpm / 60), 10 + rpm / 25)
     hold = 60 * move / rpm

@@ -10,6 +10,11 @@ from brinell._support.arrays import ComplexArray, FloatArray
 _TABLE = 1024
 
 
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    """Drawn evenly on a logarithmic scale."""
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
 class Scene:
     """`turned` is the shaft's angle in revolutions at each sample.
 
@@ -36,8 +41,7 @@ class Scene:
         self.spectrum = np.zeros((channels, len(self.hertz)), np.complex64)
 
     def between(self, low: float, high: float) -> float:
-        """Evenly on a logarithmic scale."""
-        return float(np.exp(self.rng.uniform(np.log(low), np.log(high))))
+        return log_uniform(self.rng, low, high)
 
     def scatter(self, low: float, high: float) -> float:
         """How irregular something is. In a steady scene, all such draws are low together."""

@@ -23,12 +23,12 @@ from brinell.training.compression.channels import (
     with_channels,
 )
 from brinell.training.devices import placed
-from brinell.training.evaluation import corpus_of
 from brinell.training.feed import Feed
 from brinell.training.fitting import Fitting, validation_accuracy
 from brinell.training.new_run import conclude
 from brinell.training.request import with_epochs
 from brinell.training.run_config import Pruning
+from brinell.training.run_data import corpus_of
 from brinell.training.scoring import calibrate
 
 Recovery = Literal["distil", "paper"]
@@ -119,10 +119,8 @@ def prune(
         if max_drop is None:
             best: _Trial | None = attempt(place, ratio or DEFAULT_RATIO)
         else:
-            best = _highest(
-                partial(attempt, place),
-                validation_accuracy(parent.network, feed, split) - max_drop / 100,
-            )
+            least = _accuracy_of(parent, feed) - max_drop / 100
+            best = _highest(partial(attempt, place), least)
         if best is None:
             run_folder.clear(place)
             raise BrinellError(
@@ -136,6 +134,13 @@ def prune(
         return conclude(folder, place, config, best.network, feed, split, best.history, limits)
 
 
+def _accuracy_of(run: Run, feed: Feed) -> float:
+    """A model on measures remembers its validation part, so it counts each example left out."""
+    if isinstance(run.network, OnMeasures):
+        return float(run.history[-1]["validation_accuracy"])
+    return validation_accuracy(run.network, feed, run.split)
+
+
 def _with_fewer_examples(parent: Run, ratio: float, feed: Feed) -> _Trial:
     """A model on measures has no channels. Its size is that of the examples that it remembers."""
     network = copy.deepcopy(parent.network)
@@ -145,7 +150,7 @@ def _with_fewer_examples(parent: Run, ratio: float, feed: Feed) -> _Trial:
     accuracy = network.learn(network.examples.thinned(1 - ratio), parent.config.states)
     kept = {"examples": len(network.remembered) / count}
     history: History = [{"epoch": 1, "validation_accuracy": accuracy}]
-    return _Trial(ratio, kept, network, history, validation_accuracy(network, feed, parent.split))
+    return _Trial(ratio, kept, network, history, accuracy)
 
 
 def _highest(attempt: Callable[[float], _Trial], least_accuracy: float) -> _Trial | None:

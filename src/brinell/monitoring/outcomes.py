@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from brinell._support.durations import DAY
+from brinell._support.files import valid_text
 from brinell._support.progress import quietly
 from brinell.diagnosis import Diagnoser
 from brinell.diagnosis.pooling import Pool
 from brinell.errors import BrinellError, one_line, speaking
-from brinell.monitoring.history import as_text
+from brinell.monitoring.measuring import Measured, measure
 from brinell.monitoring.sources.drives import DriveLog
 from brinell.monitoring.tracking import Snapshot
-from brinell.monitoring.tracking.measuring import Measured, measure
 from brinell.recording import Recording
 
 
@@ -66,14 +66,14 @@ def outcome_of(
             measured = measure(
                 recording,
                 diagnosers[task.machine],
-                name=as_text(task.name),
+                name=valid_text(task.name),
                 time=when,
                 is_driven=is_driven,
                 pool=pool,
             )
     except Exception as error:  # No input, however odd, may end the watch over a plant.
         text = str(error) if isinstance(error, BrinellError) else one_line(error)
-        return Outcome(when, refusal=as_text(text))
+        return Outcome(when, refusal=valid_text(text))
     return Outcome(when, measured.snapshot, key, measured=measured)
 
 
@@ -82,9 +82,9 @@ def outcome_to_send(diagnosers: Mapping[str, Diagnoser], task: Task) -> Outcome:
 
 
 def _key(recording: Recording, identity: str) -> str:
-    digest = hashlib.sha256(as_text(identity).encode())
+    digest = hashlib.sha256(valid_text(identity).encode())
     for channel in recording.channels:
-        digest.update(as_text(channel.name).encode())
+        digest.update(valid_text(channel.name).encode())
         for block in channel.blocks():
             digest.update(block.tobytes())
     return digest.hexdigest()[:32]
