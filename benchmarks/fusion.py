@@ -21,7 +21,7 @@ SENSORS = (
     ("current",),
 )
 # One window for all, and a third of the usual epochs, so that two cores finish within the hour.
-OPTIONS = {"window": 8192, "epochs": 4, "cached_draws": 2}
+OPTIONS = {"window": 8192, "epochs": 4, "cached_draws": 2, "trials": 100}
 SNRS, SEEDS = (10, 0), 3
 
 
