@@ -15,7 +15,7 @@ from brinell.diagnosis.lines import LineJudgement
 from brinell.diagnosis.speed import Speed
 from brinell.machine import DAMAGED, NORMAL, UNCERTAIN, Machine
 from brinell.recording import Channel, LazySamples, Recording
-from brinell.recording.units import UNITS, plain_unit
+from brinell.recording.units import UNITS, unit_named
 
 if TYPE_CHECKING:
     from brinell.diagnosis.learned.judgement import ModelJudgement
@@ -130,13 +130,13 @@ class Diagnosis(Plotted):
     @property
     def worst_levels(self) -> Overall:
         """Those of the channel with the worst zone and the highest velocity."""
-        return max(self.overall, key=lambda levels: (levels.zone or "", levels.velocity or 0))
+        return max(self.overall, key=lambda levels: levels.rank)
 
     @property
     def urgency(self) -> tuple[float, ...]:
         """Sorts from the least urgent to the most. Of equally severe ones, the louder leads."""
         severity = max((finding.severity for finding in self.findings), default=0)
-        scales = (UNITS.get(plain_unit(levels.unit), UNITS["g"]).scale for levels in self.overall)
+        scales = ((unit_named(levels.unit) or UNITS["g"]).scale for levels in self.overall)
         loudest = max(
             scale * levels.rms for scale, levels in zip(scales, self.overall, strict=True)
         )

@@ -10,6 +10,7 @@ from brinell.diagnosis.rotation import Rotation
 from brinell.machine import Machine
 from brinell.recording import Channel
 from brinell.recording.holding import held_samples
+from brinell.recording.units import MAINS_HERTZ
 
 # Fewer revolutions than the first cannot part a fault order from the shaft's harmonics.
 # Fewer than the second leave a weak fault under the noise.
@@ -137,7 +138,7 @@ def _is_white(bank: EnvelopeBank, rotation: Rotation) -> bool:
     evenness = (bank.spectra.share * 2.0**levels)[is_whole]
     line = rotation.rpm / 60 / bank.lines_per_order
     hertz = np.arange(2, bank.spectra.raw.shape[1]) * line
-    apart = [np.abs(hertz - mains * np.rint(hertz / mains).clip(1)) for mains in (50, 60)]
+    apart = [np.abs(hertz - mains * np.rint(hertz / mains).clip(1)) for mains in MAINS_HERTZ]
     is_own = np.minimum(*apart) > _HUM_LINES * line
     has_lines = (
         max(bank.spectra.raw[:, 2:][:, is_own].max(initial=0), bank.highest[2:].max()) > 2 * CLEAR

@@ -38,7 +38,7 @@ class Job:
     def loudest(self) -> Overall | None:
         """The levels of the axis with the worst zone and the highest velocity, at any point."""
         known = (v.levels for v in self.visits if v.levels and v.levels.velocity is not None)
-        return max(known, key=lambda one: (one.zone or "", one.velocity or 0), default=None)
+        return max(known, key=lambda one: one.rank, default=None)
 
     def to_dict(self) -> dict[str, Any]:
         finding, levels = self.worst.finding, self.loudest

@@ -1,4 +1,4 @@
-"""The units of vibration and of speed."""
+"""The units of vibration and of speed, and the mains' frequencies."""
 
 import math
 from typing import NamedTuple
@@ -25,8 +25,13 @@ RPM_IN = {
     **dict.fromkeys(("hz", "rps", "1/s", "r/s", "rev/s"), 60.0),
     **dict.fromkeys(("rad/s", "rad/sec"), 30 / math.pi),
 }
+MAINS_HERTZ = (50.0, 60.0)
 
 
 def plain_unit(unit: str | None) -> str:
     """As `UNITS` spells it; empty for none."""
     return (unit or "").casefold().replace("²", "2").replace("^", "").replace(" ", "")
+
+
+def unit_named(unit: str | None) -> Unit | None:
+    return UNITS.get(plain_unit(unit))

@@ -14,7 +14,7 @@ from brinell.diagnosis.finding import Finding, Severity
 from brinell.machine import Machine
 from brinell.machine.machine import called
 from brinell.recording import Channel
-from brinell.recording.units import UNITS, plain_unit
+from brinell.recording.units import UNITS, unit_named
 
 JUDGE = "the noise"
 # Friction rings in this band. Cavitation is mostly heard below its middle.
@@ -24,7 +24,7 @@ _PEAK_SHARE = 0.999
 
 
 def _scale_to_g(channel: Channel) -> float | None:
-    unit = UNITS.get(plain_unit(channel.unit))
+    unit = unit_named(channel.unit)
     return unit.scale / UNITS["g"].scale if unit and unit.is_acceleration else None
 
 

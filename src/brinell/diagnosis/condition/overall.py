@@ -9,7 +9,7 @@ import numpy as np
 from brinell.machine.zones import ASSUMED_CLASS, RATED_RPM, zone_of
 from brinell.recording import Channel
 from brinell.recording.spectrum import power_spectrum
-from brinell.recording.units import UNITS, plain_unit
+from brinell.recording.units import UNITS, unit_named
 
 TOP_HERTZ = 1000.0
 _USUAL_EDGE, _SLOW_EDGE, _SLOW_RPM = 10.0, 2.0, 600
@@ -45,6 +45,11 @@ class Overall:
     lowest_hertz: float | None = None
     bands: Bands | None = field(default=None, repr=False)
 
+    @property
+    def rank(self) -> tuple[str, float]:
+        """Sorts by zone, and within one by velocity."""
+        return self.zone or "", self.velocity or 0
+
     def to_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key != "bands"}
 
@@ -61,7 +66,7 @@ def overall(channel: Channel, *, rpm: float | None, iso_class: str | None) -> Ov
         fourth += float(np.square(np.square(scaled, out=scaled), out=scaled).sum())
     crest = max(levels.high - levels.mean, levels.mean - levels.low) / levels.std
     figures = (channel.name, channel.unit, levels.std, crest, fourth / len(channel))
-    unit = UNITS.get(plain_unit(channel.unit))
+    unit = unit_named(channel.unit)
     if not unit or not (bands := bands_of(channel, rpm=rpm)):
         return Overall(*figures)
     velocity, rated_as = unit.scale * bands.velocity, iso_class or ASSUMED_CLASS
@@ -84,7 +89,7 @@ def bands_of(channel: Channel, *, rpm: float | None) -> Bands | None:
         return None
     hertz, power = power_spectrum(channel, seconds=max(2, _CYCLES / lowest))
     band = slice(np.searchsorted(hertz, lowest), np.searchsorted(hertz, TOP_HERTZ, "right"))
-    is_acceleration = UNITS.get(plain_unit(channel.unit), UNITS["g"]).is_acceleration
+    is_acceleration = (unit_named(channel.unit) or UNITS["g"]).is_acceleration
     squares = power[band] / ((2 * np.pi * hertz[band]) ** 2 if is_acceleration else 1.0)
     shaft = (rpm or 0) / 60
     is_shafts = np.abs(hertz[band] - shaft) <= _AROUND_THE_SHAFT * shaft + 2 * hertz[1]

@@ -14,7 +14,7 @@ from brinell.diagnosis.condition.limits import LIMITS
 from brinell.diagnosis.condition.spectrum import OrderSpectrum
 from brinell.diagnosis.condition.tones import Place, Tones
 from brinell.errors import BrinellError
-from brinell.recording.units import UNITS, plain_unit
+from brinell.recording.units import unit_named
 
 # Bands are octaves down from here, as far as the first that begins under a few orders.
 _TOP_HERTZ, _LOWEST_ORDER = 32_000.0, 3.0
@@ -83,10 +83,10 @@ class Comparison:
     @cached_property
     def _scales(self) -> list[float]:
         """What turns each reference's unit into this channel's."""
-        mine = UNITS.get(plain_unit(self.now.spectrum.unit))
+        mine = unit_named(self.now.spectrum.unit)
         scales = []
         for twin in self.healthy:
-            theirs = UNITS.get(plain_unit(twin.spectrum.unit))
+            theirs = unit_named(twin.spectrum.unit)
             if (mine and mine.is_acceleration) != (theirs and theirs.is_acceleration):
                 units = (one.spectrum.unit or "no stated unit" for one in (self.now, twin))
                 raise BrinellError(

@@ -16,7 +16,7 @@ from brinell.diagnosis.significance import significance
 from brinell.diagnosis.speed import Speed
 from brinell.machine import Machine
 from brinell.recording import Channel
-from brinell.recording.units import UNITS, plain_unit
+from brinell.recording.units import UNITS, plain_unit, unit_named
 
 # A tone stands this far over the noise around it.
 _CLEAR = 14.0
@@ -54,7 +54,7 @@ class OrderSpectrum:
     @cached_property
     def _to_velocity(self) -> FloatArray:
         """To mm/s. Without a unit it is taken for an acceleration, and only ratios count."""
-        scale, is_acceleration = UNITS.get(plain_unit(self.unit), (1.0, True))
+        scale, is_acceleration = unit_named(self.unit) or (1.0, True)
         radians = 2 * np.pi * self.hertz.clip(self.hertz[1])
         factors: FloatArray = scale / radians if is_acceleration else np.full(len(radians), scale)
         return factors

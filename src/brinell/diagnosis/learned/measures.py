@@ -18,7 +18,7 @@ from brinell.diagnosis.speed import Speed
 from brinell.frontends.inputs import Measures
 from brinell.machine import FAULTS
 from brinell.recording import Channel
-from brinell.recording.units import UNITS, plain_unit
+from brinell.recording.units import UNITS, unit_named
 
 # In dB, the level of a band that lies above what was recorded.
 ABSENT = -300.0
@@ -97,7 +97,7 @@ def _powers(
         rotation = speed.rotation
     else:
         rotation = Rotation.steady(_ANY_RPM, channel.start, channel.start + channel.duration)
-    spectrum, unit = order_spectrum(channel, rotation), UNITS.get(plain_unit(channel.unit))
+    spectrum, unit = order_spectrum(channel, rotation), unit_named(channel.unit)
     scale = unit.scale / (UNITS["g"].scale if unit.is_acceleration else 1) if unit else 1.0
     least = math.sqrt(EMPTY_SHARE) * spectrum.level(0, bands[-1][1])
     levels = [

@@ -9,13 +9,14 @@ from brinell._support.arrays import FloatArray
 from brinell.diagnosis.speed.landmarks import STEP, Landmarks, at
 from brinell.machine import Bearing
 from brinell.machine.bearing import ANY_BEARING
+from brinell.recording.units import MAINS_HERTZ
 
 CANDIDATES = 20
 _FOR_EACH_FAULT = 3
 # A fault's line lies this near to its order: with little slip, with much, and by an estimate.
 _REACHES = (0.012, 0.03, 0.08)
 _HARMONICS = np.r_[np.arange(1, 11), 1 / 2, 3 / 2, 5 / 2, 1 / 3, 2 / 3, 4 / 3]
-_MAINS_HERTZ = np.array([50.0, 60.0])
+_MAINS_HERTZ = np.array(MAINS_HERTZ)
 
 
 def fault_orders(bearing: Bearing | None) -> FloatArray:

@@ -8,12 +8,13 @@ from scipy import fft
 from brinell.diagnosis.speed.result import NAMEPLATE_ERROR
 from brinell.diagnosis.speed.vibration import Vibration
 from brinell.recording import Channel
+from brinell.recording.units import MAINS_HERTZ
 
 _PIECE_REVOLUTIONS, _MOST_SAMPLES = 160, 1 << 21
 _SIDE_LINES, _STEPS = 4, 16
 # In radians and as a share: how far the line's phase and amplitude may wander.
 _WANDER = 0.13
-_MAINS_HERTZ, _MAINS_ERROR = (50.0, 60.0), 0.0015
+_MAINS_ERROR = 0.0015
 
 
 def is_plainly_steady(vibration: Vibration, rpm: float) -> bool:
@@ -50,5 +51,5 @@ def _steady_line(channel: Channel, near: float) -> float | None:
     slope = float(np.angle(np.vdot(course[:-1], course[1:])))
     course *= np.exp(-1j * slope * steps)
     hertz = (peak + slope * _STEPS / (2 * np.pi)) / seconds
-    is_mains = any(abs(hertz / mains - 1) < _MAINS_ERROR for mains in _MAINS_HERTZ)
+    is_mains = any(abs(hertz / mains - 1) < _MAINS_ERROR for mains in MAINS_HERTZ)
     return hertz if course.std() < _WANDER * abs(course.mean()) and not is_mains else None
