@@ -3,13 +3,12 @@
 To try it with AVX2 only, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES=+avx2,+fma.
 """
 
-import statistics
 from functools import partial
 
 import numpy as np
 import pyemd_rs
 from PyEMD import EEMD, EMD
-from timing import median_seconds, row
+from timing import in_turns, row
 
 from brinell import dsp
 from brinell._support.arrays import FloatArray
@@ -37,16 +36,9 @@ def main() -> None:
         signal = np.sin(0.05 * time) + 0.4 * np.sin(0.7 * time)
         # The peers' time is in proportion to the trials, so they run a tenth or fewer.
         trials = 10 if samples <= 4096 else 2
-        jobs = [
-            (partial(dsp.eemd, signal, threads=1), 1),
-            *((partial(peer, signal, trials), 100 / trials) for peer in (pyemd, rust)),
-        ]
-        # They take turns, so that a busy spell of the computer slows all alike.
-        turns = [
-            [scale * median_seconds(job, budget=0.1, warm=samples == 256) for job, scale in jobs]
-            for _ in range(5)
-        ]
-        ours, *peers = map(statistics.median, zip(*turns, strict=True))
+        theirs = (partial(peer, signal, trials) for peer in (pyemd, rust))
+        ours, *peers = in_turns(partial(dsp.eemd, signal, threads=1), *theirs, warm=samples == 256)
+        peers = [seconds * 100 / trials for seconds in peers]
         times = (f"{1000 * seconds:.1f}" for seconds in (ours, *peers))
         row(samples, *times, *(f"{peer / ours:.0f}" for peer in peers))
 

@@ -5,13 +5,14 @@ python benchmarks/model_files.py RUN...
 
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numba
 import onnx
 import onnxruntime
-from timing import in_a_new_process, median_seconds, python, row
+from timing import in_a_new_process, in_turns, python, row
 
 import brinell
 from brinell.frontends import prepared
@@ -29,7 +30,7 @@ model.logits({{s.kind: np.random.rand(1, s.count, s.samples).astype("f4") for s 
 """
 
 
-def network_alone(path: Path, run: Run) -> float:
+def network_alone(path: Path, run: Run) -> Callable[[], object]:
     """The file's graph from the front end's outputs on."""
     window = prepared({k: v[:1] for k, v in run.samples("validation").items()}, run.network.hilbert)
     features = run.network.front_end(tensors(window, run.network))
@@ -49,7 +50,7 @@ def network_alone(path: Path, run: Run) -> float:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    return median_seconds(partial(session.run, None, inputs))
+    return partial(session.run, None, inputs)
 
 
 def main() -> None:
@@ -74,7 +75,7 @@ def main() -> None:
                 size = brinell.export(run, path, int8=int8).bytes
                 scores = [brinell.evaluate(run, snr=snr, model_file=path) for snr in (None, 0)]
                 model = ModelFile(path, threads=1)
-                whole = median_seconds(lambda: model.logits(window).argmax())  # noqa: B023
+                times = in_turns(network_alone(path, run), partial(model.logits, window))
                 row(
                     run.folder.name,
                     "int8" if int8 else "float32",
@@ -83,7 +84,7 @@ def main() -> None:
                     f"{1000 * run.score.gflops:.4g}",
                     f"{size / 1e6:.2f}",
                     f"{in_a_new_process(python(_ONE_WINDOW.format(path=str(path)))).megabytes:.0f}",
-                    *(f"{1000 * seconds:.3g}" for seconds in (network_alone(path, run), whole)),
+                    *(f"{1000 * seconds:.3g}" for seconds in times),
                 )
 
 

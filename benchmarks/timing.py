@@ -43,6 +43,12 @@ def median_seconds(work: Callable[[], object], *, budget: float = 0.5, warm: boo
     return statistics.median(times)
 
 
+def in_turns(*works: Callable[[], object], warm: bool = True) -> list[float]:
+    """The median seconds of each. Taking turns lets a busy spell of the computer slow all alike."""
+    turns = [[median_seconds(work, budget=0.1, warm=warm) for work in works] for _ in range(9)]
+    return [statistics.median(times) for times in zip(*turns, strict=True)]
+
+
 def in_a_new_process(
     command: Sequence[str], *, until: Callable[[], bool] = lambda: False
 ) -> Process:
