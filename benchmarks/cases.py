@@ -63,12 +63,6 @@ CASES = (
         "report_folder({files}, {out})",
     ),
     Case(
-        "diagnose, folder on a cluster",
-        ("100 files", "1,000 files"),
-        "diagnose {files} --rpm 1480 --bearing 6205 --cluster {cluster}",
-        "diagnose({files}, rpm=1480, bearing=6205, cluster={cluster})",
-    ),
-    Case(
         "diagnose --reference",
         ("1 min", "10 min"),
         "diagnose {steady} --rpm 1480 --bearing 6205 --reference {sound}",
@@ -206,4 +200,11 @@ CASES = (
         "reproduce('mge-2', {out}, seu={data}, only=['ticnn'], epochs=5, seeds={size})",
     ),
     Case("demo", ("",), "demo -o {out}", "demo({out})"),
+    # Last, since its workers stay until the end.
+    Case(
+        "diagnose, folder on a cluster",
+        ("100 files", "1,000 files"),
+        "diagnose {files} --rpm 1480 --bearing 6205 --cluster {cluster}",
+        "diagnose({files}, rpm=1480, bearing=6205, cluster={cluster})",
+    ),
 )
